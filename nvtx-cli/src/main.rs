@@ -1,0 +1,3 @@
+//! The `nvtx` command.
+
+fn main() {}

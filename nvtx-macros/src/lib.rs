@@ -1,0 +1,1 @@
+//! The annotation macros of nvtx-runtime.

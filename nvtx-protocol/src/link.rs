@@ -1,0 +1,110 @@
+//! The marks that tie tasks to calls. `docs/formats.md` describes the protocol.
+//!
+//! A mark's name says what happened, its payload to whom, and its category in which copy of the
+//! runtime.
+
+/// The domain of every link mark.
+pub const DOMAIN: &str = "nvtx.links";
+
+/// What a link mark says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// The range just opened is the call with this index.
+    Call,
+    /// A job was wrapped, and has this [`Id`].
+    Submit,
+    /// The range just started has this [`Id`].
+    Async,
+    /// A run or poll of this [`Id`] begins.
+    Enter,
+    /// A run or poll of this [`Id`] ends.
+    Exit,
+    /// The wrapped future with this [`Id`] completed or was dropped.
+    Done,
+    /// A call without a range begins: its parent's index in the high half, its own in the low.
+    Branch,
+    /// The code given to the capture with this number runs on this thread from here.
+    Begin,
+    /// That code leaves this thread.
+    End,
+    /// A replay begins.
+    Replay,
+    /// This thread does nothing but that replay.
+    Adopt,
+}
+
+impl Link {
+    /// Every link, in the order of the discriminants.
+    pub const ALL: [Self; 11] = [
+        Self::Call,
+        Self::Submit,
+        Self::Async,
+        Self::Enter,
+        Self::Exit,
+        Self::Done,
+        Self::Branch,
+        Self::Begin,
+        Self::End,
+        Self::Replay,
+        Self::Adopt,
+    ];
+
+    /// The mark's name.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Submit => "submit",
+            Self::Async => "async",
+            Self::Enter => "enter",
+            Self::Exit => "exit",
+            Self::Done => "done",
+            Self::Branch => "branch",
+            Self::Begin => "begin",
+            Self::End => "end",
+            Self::Replay => "replay",
+            Self::Adopt => "adopt",
+        }
+    }
+
+    /// The link that a mark of this name stands for.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|link| link.name() == name)
+    }
+}
+
+/// Names a job or an async range: its call's index in the high half, a serial number in the low.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Id(pub u64);
+
+impl Id {
+    /// The serial's top bit: no pushed range of the job's own follows its `enter`.
+    const NO_RANGE: u32 = 1 << 31;
+    /// The largest serial number.
+    pub const MAX_SERIAL: u32 = Self::NO_RANGE - 1;
+    /// The serial of a job that was wrapped outside any call, and so took a new index.
+    pub const FOUNDER: u32 = 0;
+
+    #[inline]
+    pub const fn new(call: u32, serial: u32, has_range: bool) -> Self {
+        let flag = if has_range { 0 } else { Self::NO_RANGE };
+        Self((call as u64) << 32 | (serial & Self::MAX_SERIAL | flag) as u64)
+    }
+
+    /// The call's index; 0 for an async range outside any call.
+    #[inline]
+    pub const fn call(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// Whether each run or poll shows as a pushed range, right after its `enter`.
+    #[inline]
+    pub const fn has_range(self) -> bool {
+        self.0 as u32 & Self::NO_RANGE == 0
+    }
+
+    /// Whether the call exists for this job alone.
+    #[inline]
+    pub const fn is_founder(self) -> bool {
+        self.0 as u32 & Self::MAX_SERIAL == Self::FOUNDER
+    }
+}

@@ -1,0 +1,1 @@
+//! The NVTX tool behind nvtx-capture and the nvtx command.

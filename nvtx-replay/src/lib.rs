@@ -1,0 +1,1 @@
+//! Emits a recorded NVTX trace again, to whichever tool is attached.

@@ -1,0 +1,22 @@
+//! What an NVTX trace is: its events, the ranges, calls and tasks that they add up to, the files
+//! that hold them and the statistics over them.
+#![forbid(unsafe_code)]
+
+mod event;
+mod symbols;
+mod text;
+mod timeline;
+mod trace;
+
+pub use event::{Attributes, Color, Event, EventKind, ThreadId};
+pub use nvtx_protocol::Payload;
+pub use timeline::{Call, Faults, Mark, Range, RangeKind, Task, Thread, Timeline};
+pub use trace::Trace;
+
+/// For the other `nvtx-*` crates. Not stable.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::event::{LinkMark, Sink};
+    pub use crate::text::{Printable, Readable};
+    pub use crate::trace::TraceBuilder;
+}

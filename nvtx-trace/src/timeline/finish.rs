@@ -1,0 +1,218 @@
+//! Resolves what had to wait for the last event, and sorts the tables.
+
+use super::Timeline;
+use super::links::Links;
+use super::rows::{Index, OPEN, TaskRow};
+use super::stack::Scope;
+
+pub(super) fn finish(mut timeline: Timeline, mut links: Links) -> Timeline {
+    links.forget_ids();
+    resolve_parents(&mut timeline, &links);
+    break_cycles(&mut timeline.rows, |row| &mut row.parent);
+    timeline.calls = std::mem::take(&mut links.calls);
+    break_cycles(&mut timeline.calls, |call| &mut call.parent);
+    gather_tasks(&mut timeline, links);
+    measure_calls(&mut timeline);
+    sort_tables(&mut timeline);
+
+    let rows = &timeline.rows;
+    timeline.faults.unclosed = rows.iter().filter(|row| row.end == OPEN).count() as u64;
+    let last = rows.iter().map(|row| if row.end == OPEN { row.start } else { row.end }).max();
+    timeline.span = rows.first().map(|row| row.start).zip(last);
+    timeline
+}
+
+/// What a job's work is inside of.
+fn scope_of_job(links: &Links, job: Index) -> Scope {
+    let job = &links.jobs[job];
+    if let Some(row) = job.async_row {
+        return Scope::Row(row);
+    }
+    let Some(call) = job.call else { return Scope::Root };
+    // A job wrapped on a worker may be inside any other call's work, so the place counts only if it
+    // is in the job's own call. One without a range is not seen as current, but its parent is.
+    let own = &links.calls[call];
+    let expected = |current| current == Some(call) || own.row.is_none() && current == own.parent;
+    match job.submit {
+        Some(submit) if expected(submit.context.call) && submit.context.scope != Scope::Root => {
+            submit.context.scope
+        }
+        _ => own.row.map_or(links.call_scopes[call], Scope::Row),
+    }
+}
+
+fn resolve_parents(timeline: &mut Timeline, links: &Links) {
+    let mut resolved: Vec<Option<Scope>> = vec![None; links.jobs.len()];
+    let mut chain = Vec::new();
+    for &(row, mut scope) in &links.deferred {
+        while let Scope::Job(job) = scope {
+            // Setting it now ends a cycle, which only a corrupt file has.
+            scope = resolved[job].replace(Scope::Root).unwrap_or_else(|| scope_of_job(links, job));
+            chain.push(job);
+        }
+        chain.drain(..).for_each(|job| resolved[job] = Some(scope));
+        match scope {
+            Scope::Row(parent) => timeline.rows[row].parent = Some(parent),
+            Scope::Capture(capture) => timeline.capture_of_root.push((row, capture)),
+            Scope::Root | Scope::Job(_) => {}
+        }
+    }
+}
+
+/// Makes `table` a forest, whatever a corrupt file says, so that every walk upward ends.
+fn break_cycles<T>(table: &mut Vec<T>, parent: impl Fn(&mut T) -> &mut Option<Index>) {
+    // The walk that first reached each item.
+    let mut reached_by: Vec<Option<Index>> = vec![None; table.len()];
+    for walk in Index::all(table.len()) {
+        let mut item = walk;
+        while reached_by[item].is_none() {
+            reached_by[item] = Some(walk);
+            let link = parent(&mut table[item]);
+            match *link {
+                Some(next) if reached_by[next] == Some(walk) => *link = None,
+                Some(next) => item = next,
+                None => {}
+            }
+        }
+    }
+}
+
+/// A closure is a task each time it runs; a future is one task over all its polls.
+fn gather_tasks(timeline: &mut Timeline, links: Links) {
+    let Links { jobs, mut runs, .. } = links;
+    runs.retain_mut(|run| {
+        let job = &jobs[run.job];
+        if job.async_row.is_some() {
+            timeline.polls.extend(run.row);
+        } else if let Some(row) = run.row {
+            (run.start, run.end) = (timeline.rows[row].start, timeline.rows[row].end);
+        }
+        // Outside a call, it can only be a poll of an async range that began before the trace.
+        job.async_row.is_none() && job.call.is_some()
+    });
+    runs.sort_unstable_by_key(|run| (run.job, run.start, run.row));
+
+    let mut first = 0;
+    for group in runs.chunk_by(|a, b| a.job == b.job && jobs[a.job].done != OPEN) {
+        let job = &jobs[group[0].job];
+        let range = first..first + group.len() as u32;
+        first = range.end;
+        timeline.tasks.extend(job.call.map(|call| TaskRow {
+            call,
+            submit: job.submit.map(|submit| (submit.time.min(group[0].start), submit.thread)),
+            runs: range,
+            end: match group[group.len() - 1].end {
+                last if job.done == OPEN => last,
+                last => last.max(job.done),
+            },
+        }));
+    }
+    timeline.runs = runs;
+}
+
+fn measure_calls(timeline: &mut Timeline) {
+    let Timeline { rows, calls, tasks, runs, .. } = timeline;
+    for task in tasks.iter() {
+        let call = &mut calls[task.call];
+        let began = task.submit.map_or(runs[task.runs.start as usize].start, |(time, _)| time);
+        call.start = call.start.min(began);
+        call.end = call.end.max(task.end);
+    }
+    // An async function can outlive the call that it was made in.
+    for row in rows.iter() {
+        if let Some(call) = row.call {
+            let call = &mut calls[call];
+            call.start = call.start.min(row.start);
+            call.end = call.end.max(row.end);
+        }
+    }
+
+    // Children before parents.
+    let mut waiting = vec![0u32; calls.len()];
+    calls.iter().filter_map(|call| call.parent).for_each(|parent| waiting[parent] += 1);
+    let mut ready: Vec<Index> =
+        Index::all(calls.len()).filter(|&call| waiting[call] == 0).collect();
+    while let Some(index) = ready.pop() {
+        let call = &mut calls[index];
+        if call.start == OPEN {
+            call.start = call.end;
+        }
+        call.end = call.end.max(call.start);
+        let call = *call;
+        if let Some(parent) = call.parent {
+            calls[parent].start = calls[parent].start.min(call.start);
+            calls[parent].end = calls[parent].end.max(call.end);
+            waiting[parent] -= 1;
+            if waiting[parent] == 0 {
+                ready.push(parent);
+            }
+        }
+    }
+}
+
+/// Where a table's items went when it was sorted; empty if none moved.
+struct Moves(Vec<Index>);
+
+impl Moves {
+    /// Sorts in place and stably, with 8 bytes an item beside the table.
+    fn sort<T, K: Ord>(table: &mut Vec<T>, key: impl Fn(&T) -> K) -> Self {
+        if table.is_sorted_by_key(&key) {
+            return Self(Vec::new());
+        }
+        let mut sources: Vec<Index> = Index::all(table.len()).collect();
+        sources.sort_by_key(|&index| key(&table[index]));
+        let mut targets = sources.clone();
+        for (target, &source) in sources.iter().enumerate() {
+            targets[source] = Index::new(target);
+        }
+        for first in Index::all(table.len()) {
+            let mut place = first;
+            loop {
+                let source = std::mem::replace(&mut sources[place], place);
+                if source == first || source == place {
+                    break;
+                }
+                table.swap(place.get(), source.get());
+                place = source;
+            }
+        }
+        Self(targets)
+    }
+
+    fn update<'a>(&self, indices: impl IntoIterator<Item = &'a mut Index>) {
+        if !self.0.is_empty() {
+            indices.into_iter().for_each(|index| *index = self.0[*index]);
+        }
+    }
+}
+
+fn sort_tables(timeline: &mut Timeline) {
+    let Timeline { rows, threads, calls, tasks, runs, polls, capture_of_root, task_of_row, .. } =
+        timeline;
+
+    let moves = Moves::sort(rows, |row| row.start);
+    moves.update(rows.iter_mut().flat_map(|row| &mut row.parent));
+    moves.update(calls.iter_mut().flat_map(|call| &mut call.row));
+    moves.update(runs.iter_mut().flat_map(|run| &mut run.row));
+    moves.update(capture_of_root.iter_mut().map(|(row, _)| row));
+    moves.update(polls.iter_mut());
+    capture_of_root.sort_unstable();
+    polls.sort_unstable();
+
+    let moves = Moves::sort(threads, |thread| thread.id);
+    moves.update(rows.iter_mut().map(|row| &mut row.thread));
+    moves.update(runs.iter_mut().map(|run| &mut run.thread));
+    moves.update(tasks.iter_mut().flat_map(|task| &mut task.submit).map(|(_, thread)| thread));
+
+    let moves = Moves::sort(calls, |call| (call.start, call.number));
+    moves.update(rows.iter_mut().flat_map(|row| &mut row.call));
+    moves.update(calls.iter_mut().flat_map(|call| &mut call.parent));
+    moves.update(tasks.iter_mut().map(|task| &mut task.call));
+
+    tasks.sort_unstable_by_key(|task| (runs[task.runs.start as usize].start, task.runs.start));
+    for (index, task) in tasks.iter().enumerate() {
+        let own = &runs[task.runs.start as usize..task.runs.end as usize];
+        task_of_row.extend(own.iter().filter_map(|run| Some((run.row?, Index::new(index)))));
+    }
+    task_of_row.sort_unstable();
+}
