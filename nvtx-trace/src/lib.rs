@@ -3,12 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod event;
+mod formats;
 mod symbols;
 mod text;
 mod timeline;
 mod trace;
 
 pub use event::{Attributes, Color, Event, EventKind, ThreadId};
+pub use formats::Error;
 pub use nvtx_protocol::Payload;
 pub use timeline::{Call, Faults, Mark, Range, RangeKind, Task, Thread, Timeline};
 pub use trace::Trace;
@@ -17,6 +19,8 @@ pub use trace::Trace;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::event::{LinkMark, Sink};
+    pub use crate::formats::ndjson::NdjsonWriter;
+    pub use crate::formats::{Progress, is_trace, open_timeline, open_trace, read_files};
     pub use crate::text::{Printable, Readable};
     pub use crate::trace::TraceBuilder;
 }

@@ -13,7 +13,7 @@ use crate::timeline::{Timeline, TimelineBuilder};
 /// beside it, so that it can be saved and replayed exactly.
 #[derive(Clone)]
 pub struct Trace {
-    timeline: Timeline,
+    pub(crate) timeline: Timeline,
     symbols: Symbols,
     events: Vec<Event<Symbol>>,
 }

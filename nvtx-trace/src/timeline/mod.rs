@@ -50,6 +50,7 @@ pub struct Timeline {
     /// Keyed by process too, and by `None` for a process that inherited the name through `fork`.
     category_names: HashMap<(Option<u32>, Symbol, u32), Symbol>,
     faults: Faults,
+    pub(crate) warnings: Vec<String>,
     span: Option<(u64, u64)>,
     children: OnceLock<Groups>,
     tasks_of_call: OnceLock<Groups>,
@@ -86,6 +87,11 @@ impl Timeline {
     #[must_use]
     pub fn faults(&self) -> Faults {
         self.faults
+    }
+
+    /// What was wrong with the file that it was read from, such as being cut off: one line each.
+    pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.warnings.iter().map(String::as_str)
     }
 
     /// Whether there is neither a range nor a mark.

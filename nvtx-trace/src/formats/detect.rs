@@ -1,0 +1,44 @@
+//! Tells a format by its first bytes.
+
+use super::error::Problem;
+use super::ndjson;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Binary {
+    Native,
+    Sqlite,
+    /// A `.nsys-rep`, which only Nsight Systems can read.
+    NsightReport,
+}
+
+impl Binary {
+    pub(super) fn of(head: &[u8]) -> Option<Self> {
+        [
+            (&nvtx_protocol::file::MAGIC[..], Self::Native),
+            (b"SQLite format 3\0", Self::Sqlite),
+            (b"NVIDIA Tegra Profiler Report", Self::NsightReport),
+        ]
+        .into_iter()
+        .find_map(|(magic, format)| head.starts_with(magic).then_some(format))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Text {
+    Ndjson,
+    Chrome,
+}
+
+impl Text {
+    /// `head` is UTF-8, if it is text.
+    pub(super) fn of(head: &[u8]) -> Result<Self, Problem> {
+        match head.trim_ascii_start() {
+            [] => Err(Problem::invalid("the file is empty")),
+            text if ndjson::is_ndjson(text) => Ok(Self::Ndjson),
+            [b'{' | b'[', ..] => Ok(Self::Chrome),
+            _ => Err(Problem::invalid(
+                "not a trace: expected .nvtx, ndjson, Chrome JSON or an SQLite export of Nsight Systems",
+            )),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! ndjson: a header line, then one event per line. `docs/formats.md` describes it.
+
+mod line;
+mod read;
+mod write;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+pub(super) use read::{is_ndjson, read};
+pub use write::NdjsonWriter;
+
+use super::error::Error;
+use super::source::{Reading, Source};
+use super::unicode;
+use crate::trace::{Trace, TraceBuilder};
+
+/// The header's `format`.
+const FORMAT: &str = "nvtx";
+/// The version that is written, and the newest that is read.
+const VERSION: u64 = 1;
+
+impl Trace {
+    /// Writes every event as ndjson, which [`read_ndjson`](Self::read_ndjson) reads back exactly.
+    /// `out` needs no buffer, and is flushed.
+    ///
+    /// # Errors
+    ///
+    /// If `out` fails.
+    pub fn write_ndjson(&self, out: impl Write) -> io::Result<()> {
+        let mut writer = NdjsonWriter::new(BufWriter::new(out))?;
+        self.events().try_for_each(|event| writer.write(&event))?;
+        writer.flush()
+    }
+
+    /// Reads ndjson. If its last line is cut off, the trace has the others, and a
+    /// [warning](crate::Timeline::warnings).
+    ///
+    /// # Errors
+    ///
+    /// If `input` fails, is not ndjson, has a damaged line, or is of a newer version.
+    pub fn read_ndjson(input: impl Read) -> Result<Self, Error> {
+        let reading = Reading::new(None, &|_| {});
+        let mut builder = TraceBuilder::default();
+        Source::new(input, None, &reading)
+            .and_then(|source| read(unicode::decode(source.content)?, &reading, &mut builder))
+            .map_err(|problem| Error::new(None, problem))?;
+        let mut trace = builder.finish();
+        trace.timeline.warnings = reading.take_warnings();
+        Ok(trace)
+    }
+
+    /// Writes it to a file as ndjson, for [`open`](Self::open) or the `nvtx` command. A file that
+    /// exists is replaced.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let written = File::create(path).and_then(|file| self.write_ndjson(file));
+        written.map_err(|error| Error::new(Some(path), error))
+    }
+}

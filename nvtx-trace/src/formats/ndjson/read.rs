@@ -1,0 +1,139 @@
+//! Lines to events.
+
+use std::io::{BufRead, BufReader, Read};
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::line::Line;
+use super::{FORMAT, VERSION};
+use crate::event::Sink;
+use crate::formats::error::{Problem, counted, json_cause};
+use crate::formats::limits;
+use crate::formats::source::{BUFFER, Reading};
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: Option<serde_json::Value>,
+}
+
+impl Header {
+    fn of(text: &[u8]) -> Option<Self> {
+        first_object::<Self>(text).filter(|header| header.format == FORMAT)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        match self.version.as_ref().and_then(serde_json::Value::as_u64) {
+            Some(1..=VERSION) => Ok(()),
+            Some(0) | None => Err("the header has no valid `version`".to_owned()),
+            Some(version) => Err(format!(
+                "ndjson version {version} is newer than version {VERSION}, the newest that this \
+                 release reads; update the nvtx tools"
+            )),
+        }
+    }
+}
+
+fn first_object<T: DeserializeOwned>(text: &[u8]) -> Option<T> {
+    let text = Some(text.trim_ascii_start()).filter(|text| text.starts_with(b"{"))?;
+    serde_json::Deserializer::from_slice(text).into_iter().next()?.ok()
+}
+
+/// Whether `head` begins with the header, or with an event, so that its lack can be reported.
+pub(in crate::formats) fn is_ndjson(head: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    #[expect(dead_code, reason = "only their presence counts")]
+    struct AnyEvent {
+        time: IgnoredAny,
+        tid: IgnoredAny,
+        event: IgnoredAny,
+    }
+    Header::of(head).is_some() || first_object::<AnyEvent>(head).is_some()
+}
+
+pub(in crate::formats) fn read(
+    input: impl Read,
+    reading: &Reading<'_>,
+    sink: &mut impl Sink,
+) -> Result<(), Problem> {
+    let mut input = BufReader::with_capacity(BUFFER, input);
+    let mut reader = Reader::default();
+    let mut bytes = Vec::new();
+    for number in 1u64.. {
+        let at_line = |cause| Problem::invalid(format_args!("line {number}: {cause}"));
+        bytes.clear();
+        match input.by_ref().take(limits::RECORD as u64 + 1).read_until(b'\n', &mut bytes)? {
+            0 => break,
+            length if length > limits::RECORD => return Err(at_line(limits::record_too_long())),
+            _ => {}
+        }
+        match reader.line(bytes.trim_ascii_end(), sink) {
+            Ok(()) => {}
+            Err(_) if reader.has_header && is_cut_off(&bytes) && at_end(&mut input)? => {
+                reading
+                    .warn(format_args!("cut off in line {number}; the lines before it were read"));
+                break;
+            }
+            Err(cause) => return Err(at_line(cause)),
+        }
+    }
+    if let Some((first, count)) = reader.unknown {
+        let events = counted(count, "event");
+        reading.warn(format_args!("skipped {events} of unknown kind, such as `{first}`"));
+    }
+    if reader.has_header { Ok(()) } else { Err(Problem::invalid("the file is empty")) }
+}
+
+/// Whether `line` is the beginning of an object, without its end.
+fn is_cut_off(line: &[u8]) -> bool {
+    // A digit completes a number that was cut after its sign, point or `e`.
+    let ends_early =
+        |text: &[u8]| serde_json::from_slice::<IgnoredAny>(text).is_err_and(|error| error.is_eof());
+    let line = line.trim_ascii();
+    line.starts_with(b"{") && (ends_early(line) || ends_early(&[line, b"0"].concat()))
+}
+
+/// Whether only white space is left.
+fn at_end(input: &mut impl BufRead) -> Result<bool, Problem> {
+    let more = input.bytes().find(|byte| !byte.as_ref().is_ok_and(u8::is_ascii_whitespace));
+    Ok(more.transpose()?.is_none())
+}
+
+#[derive(Default)]
+struct Reader {
+    has_header: bool,
+    /// The first kind of event that was skipped, and how many events were.
+    unknown: Option<(String, u64)>,
+}
+
+impl Reader {
+    fn line(&mut self, bytes: &[u8], sink: &mut impl Sink) -> Result<(), String> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        if !self.has_header {
+            let expected =
+                || format!("expected the header {{\"format\":\"{FORMAT}\",\"version\":{VERSION}}}");
+            Header::of(bytes).ok_or_else(expected)?.check()?;
+            self.has_header = true;
+            return Ok(());
+        }
+        let text = str::from_utf8(bytes).map_err(|_| "the text is not UTF-8")?;
+        let line: Line = serde_json::from_str(text)
+            .map_err(|error| format!("column {}: {}", error.column(), json_cause(&error)))?;
+        // A file that was appended to has further headers.
+        if let Some(header) = line.kind().is_empty().then(|| Header::of(bytes)).flatten() {
+            return header.check();
+        }
+        match line.event()? {
+            Some(event) => sink.event(event),
+            None => {
+                self.unknown
+                    .get_or_insert_with(|| (line.kind().chars().take(40).collect(), 0))
+                    .1 += 1;
+            }
+        }
+        Ok(())
+    }
+}
