@@ -1,3 +1,44 @@
-//! The `nvtx` command.
+//! The `nvtx` command: flags in, library calls, text out.
 
-fn main() {}
+mod commands;
+#[allow(dead_code)]
+mod input;
+#[allow(dead_code)]
+mod message;
+#[allow(dead_code)]
+mod output;
+#[allow(dead_code)]
+mod progress;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Record NVTX programs, see where their time went, and catch regressions.
+///
+/// A trace is a .nvtx file, ndjson, Chrome JSON or an SQLite export of Nsight Systems, compressed
+/// with gzip or not. The exit status is 0, 1 for a failure or a failed gate, or 2 for wrong usage.
+#[derive(Debug, Parser)]
+#[command(name = "nvtx", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(status) => status,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            message::error(format_args!("{error:#}"));
+            if error.is::<message::Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+/// A reader such as `head` has seen enough, which is no fault.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

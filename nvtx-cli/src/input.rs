@@ -1,0 +1,96 @@
+//! The traces that a command line names: files, folders of them, and `-` for standard input.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use nvtx_trace::__private::{self as reading, Sink};
+use nvtx_trace::{Timeline, Trace};
+
+use crate::message;
+use crate::progress::Progress;
+
+/// In a folder, files with these are read even if they turn out to be damaged.
+const EXTENSIONS: [&str; 5] = ["nvtx", "ndjson", "jsonl", "json", "sqlite"];
+
+/// Opens `paths` as one timeline, and prints its warnings and faults.
+pub fn timeline(paths: &[PathBuf]) -> anyhow::Result<Timeline> {
+    let timeline = with_progress(paths, reading::open_timeline)?;
+    warn_about(&timeline, paths);
+    Ok(timeline)
+}
+
+/// Opens `paths` as one trace, and prints its warnings and faults.
+pub fn trace(paths: &[PathBuf]) -> anyhow::Result<Trace> {
+    let trace = with_progress(paths, reading::open_trace)?;
+    warn_about(&trace, paths);
+    Ok(trace)
+}
+
+/// Gives `sink` the events of `paths` without keeping them, and prints the warnings.
+pub fn stream(paths: &[PathBuf], sink: &mut dyn Sink) -> anyhow::Result<()> {
+    let warnings = with_progress(paths, |files, report| reading::read_files(files, report, sink))?;
+    warnings.iter().for_each(message::warning);
+    Ok(())
+}
+
+/// The files that `paths` stand for. A folder stands for the traces right inside it, by name.
+pub fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path == Path::new("-") {
+            files.push("/dev/stdin".into());
+        } else if path.is_dir() {
+            files.extend(traces_in(path).with_context(|| path.display().to_string())?);
+        } else {
+            files.push(path.clone());
+        }
+    }
+    Ok(files)
+}
+
+fn traces_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if !entry.file_name().as_encoded_bytes().starts_with(b".") && entry.path().is_file() {
+            files.push(entry.path());
+        }
+    }
+    files.sort();
+    let (mut traces, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_trace(file));
+    // Reading a report fails with the command that exports it, so none is left out unnoticed.
+    let lacks_export = |file: &PathBuf| {
+        has_extension(file, "nsys-rep")
+            && ["sqlite", "sqlite.gz"].iter().all(|end| !file.with_extension(end).exists())
+    };
+    traces.extend(others.into_iter().filter(lacks_export));
+    ensure!(!traces.is_empty(), "the folder holds no trace");
+    Ok(traces)
+}
+
+fn is_trace(file: &Path) -> bool {
+    let name = if has_extension(file, "gz") { &file.with_extension("") } else { file };
+    EXTENSIONS.iter().any(|extension| has_extension(name, extension)) || reading::is_trace(file)
+}
+
+fn has_extension(file: &Path, extension: &str) -> bool {
+    file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn with_progress<T>(
+    paths: &[PathBuf],
+    read: impl FnOnce(&[PathBuf], &dyn Fn(reading::Progress)) -> Result<T, nvtx_trace::Error>,
+) -> anyhow::Result<T> {
+    let progress = Progress::start("reading");
+    Ok(read(&files(paths)?, &|state| progress.set(state.done, state.total))?)
+}
+
+fn warn_about(timeline: &Timeline, paths: &[PathBuf]) {
+    timeline.warnings().for_each(message::warning);
+    match (timeline.faults(), paths) {
+        (faults, _) if faults.is_empty() => {}
+        (faults, [path]) => message::warning(format_args!("{}: {faults}", path.display())),
+        (faults, _) => message::warning(faults),
+    }
+}

@@ -1,0 +1,6 @@
+//! Runs the `nvtx` command as a user does.
+
+#[allow(dead_code)]
+mod support;
+
+mod shell;
