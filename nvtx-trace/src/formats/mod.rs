@@ -3,16 +3,22 @@
 //! [`source`] turns a file into bytes, [`detect`] tells their format, that format's reader turns
 //! them into events, and [`open`] gathers the events of one or more files.
 
+#[cfg(feature = "chrome")]
+mod chrome;
 mod detect;
 mod error;
 #[cfg(feature = "gzip")]
 mod gzip;
 mod limits;
 pub(crate) mod ndjson;
+#[cfg(feature = "nsight")]
+mod nsight;
 mod open;
 mod payload_json;
 mod pids;
 mod source;
+#[cfg(any(feature = "chrome", feature = "nsight"))]
+mod spans;
 mod unicode;
 
 pub use error::Error;

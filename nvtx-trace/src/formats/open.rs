@@ -101,6 +101,11 @@ fn read_file(path: &Path, reading: &Reading<'_>, sink: &mut DistinctPids) -> Res
             let _input = source.seekable()?;
             Err(Problem::invalid("this version cannot read .nvtx files"))
         }
+        #[cfg(feature = "nsight")]
+        Some(Binary::Sqlite) => {
+            source.on_disk(path, |path| super::nsight::read(path, reading, sink))
+        }
+        #[cfg(not(feature = "nsight"))]
         Some(Binary::Sqlite) => Err(Problem::needs_feature("an SQLite database", "nsight")),
         Some(Binary::NsightReport) => Err(Problem::Invalid(format!(
             "a report that only Nsight Systems can read; export it with `nsys export --type sqlite \
@@ -111,6 +116,9 @@ fn read_file(path: &Path, reading: &Reading<'_>, sink: &mut DistinctPids) -> Res
             let text = unicode::decode(source.content)?;
             match Text::of(text.head())? {
                 Text::Ndjson => ndjson::read(text, reading, sink),
+                #[cfg(feature = "chrome")]
+                Text::Chrome => super::chrome::read(text, reading, sink),
+                #[cfg(not(feature = "chrome"))]
                 Text::Chrome => Err(Problem::needs_feature("Chrome JSON", "chrome")),
             }
         }

@@ -122,6 +122,22 @@ impl<'a> Source<'a> {
         Err(Problem::needs_feature("compressed with gzip", "gzip"))
     }
 
+    /// Calls `read` with the absolute path of a file that holds the content: `path`, from which it
+    /// was opened, or else a temporary one.
+    #[cfg(feature = "nsight")]
+    pub(super) fn on_disk(
+        mut self,
+        path: &Path,
+        read: impl FnOnce(&Path) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        if let Some(path) = self.plain.and_then(|_| path.canonicalize().ok()) {
+            return read(&path);
+        }
+        let mut copy = tempfile::NamedTempFile::new()?;
+        io::copy(&mut self.content, &mut copy)?;
+        read(copy.path())
+    }
+
     /// The content from its first byte, through a temporary file if need be.
     pub(super) fn seekable(mut self) -> Result<impl Read + Seek + 'a, Problem> {
         let (mut input, reading) = match self.plain {

@@ -1,0 +1,105 @@
+//! Pairs the events that begin and end a range.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use crate::event::{EventKind, ThreadId};
+use crate::formats::spans::{Label, Point, Spans};
+use crate::symbols::Symbol;
+
+/// An async end looks for its name among this many of the innermost ranges with its id.
+const SEARCHED: usize = 64;
+
+/// What an end has in common with its beginning.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Track {
+    Thread(ThreadId),
+    Async {
+        /// `None` for an id that is global.
+        pid: Option<u32>,
+        domain: Symbol,
+        id: Box<str>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Push,
+    Start,
+    End,
+}
+
+struct Half {
+    track: usize,
+    role: Role,
+    label: Label,
+    at: Point,
+}
+
+#[derive(Default)]
+pub(super) struct Pairs {
+    tracks: IndexSet<Track, RandomState>,
+    halves: Vec<Half>,
+}
+
+impl Pairs {
+    pub(super) fn add(&mut self, track: Track, role: Role, label: Label, at: Point) {
+        let (track, _) = self.tracks.insert_full(track);
+        self.halves.push(Half { track, role, label, at });
+    }
+
+    pub(super) fn finish(mut self, spans: &mut Spans) {
+        self.halves.sort_by_key(|half| half.track);
+        let mut open: Vec<&Half> = Vec::new();
+        for halves in self.halves.chunk_by_mut(|a, b| a.track == b.track) {
+            let is_async = matches!(self.tracks[halves[0].track], Track::Async { .. });
+            if !pair_up_as_written(halves) {
+                halves.sort_by_key(|half| (half.at.time, is_async && half.role == Role::End));
+            }
+            for half in &*halves {
+                if half.role != Role::End {
+                    open.push(half);
+                    continue;
+                }
+                let mut nearest = (0..open.len()).rev().take(if is_async { SEARCHED } else { 0 });
+                let named = nearest.find(|&index| open[index].label.name() == half.label.name());
+                match named.or(open.len().checked_sub(1)) {
+                    Some(index) => add_range(open.remove(index), Some(half.at), spans),
+                    None => add_unmatched(half.at, is_async, spans),
+                }
+            }
+            open.drain(..).for_each(|begin| add_range(begin, None, spans));
+        }
+    }
+}
+
+/// Whether the file's order makes sense. Where it does, it settles ties that times cannot.
+fn pair_up_as_written(halves: &[Half]) -> bool {
+    let mut open = Vec::new();
+    halves.iter().all(|half| match half.role {
+        Role::End => open.pop().is_some_and(|begin| begin <= half.at.time),
+        Role::Push | Role::Start => {
+            let in_order = open.last().is_none_or(|&outer| outer <= half.at.time);
+            open.push(half.at.time);
+            in_order
+        }
+    })
+}
+
+fn add_range(begin: &Half, end: Option<Point>, spans: &mut Spans) {
+    match begin.role {
+        Role::Push => spans.pushed(begin.label, begin.at, end),
+        Role::Start | Role::End => spans.started(begin.label, begin.at, end),
+    }
+}
+
+/// Passes on an end that closes nothing, so that the timeline counts it.
+fn add_unmatched(at: Point, is_async: bool, spans: &mut Spans) {
+    // No range has this id, and none is pushed in this domain.
+    let kind = if is_async {
+        EventKind::End { id: 0 }
+    } else {
+        EventKind::Pop { domain: spans.intern(nvtx_protocol::link::DOMAIN) }
+    };
+    spans.other(kind, at);
+}

@@ -1,0 +1,207 @@
+use nvtx_trace::{Payload, Trace};
+
+use crate::support::{open, ranges, refusal, warnings};
+
+/// Each entry is an event's fields, with `'` for `"`.
+pub fn array(events: &[&str]) -> String {
+    let events: Vec<String> = events.iter().map(|fields| format!("{{{fields}}}")).collect();
+    format!("[{}]", events.join(",\n")).replace('\'', "\"")
+}
+
+fn read(events: &[&str]) -> Trace {
+    open(array(events))
+}
+
+#[test]
+fn complete_events_nest_whatever_their_order() {
+    let trace = read(&[
+        "'ph':'X','name':'empty','ts':1,'dur':0",
+        "'ph':'X','name':'second','ts':2,'dur':1.5",
+        "'ph':'X','name':'first','ts':1,'dur':1",
+        "'ph':'X','name':'outer','cat':'app','ts':1,'dur':2.5",
+        "'ph':'X','name':'after','ts':3.5,'dur':0.001",
+    ]);
+    assert_eq!(
+        ranges(&trace),
+        [
+            "app:outer 1000..3500",
+            ":first 1000..2000 in outer",
+            ":empty 1000..1000 in first",
+            ":second 2000..3500 in outer",
+            ":after 3500..3501",
+        ]
+    );
+    assert!(trace.faults().is_empty() && trace.warnings().len() == 0);
+}
+
+#[test]
+fn ranges_that_cross_keep_their_times() {
+    let trace = read(&[
+        "'ph':'X','name':'a','ts':0,'dur':2",
+        "'ph':'X','name':'b','ts':1,'dur':2",
+        "'ph':'X','name':'c','cat':'other','ts':1.5,'dur':3",
+    ]);
+    assert_eq!(
+        ranges(&trace),
+        [":a 0..2000", ":b 1000..3000 async in a", "other:c 1500..4500 in a"]
+    );
+}
+
+#[test]
+fn begins_and_ends_pair_per_thread() {
+    let mut events = [
+        "'ph':'B','name':'outer','cat':'app','ts':1,'tid':1",
+        "'ph':'B','name':'other','ts':2,'tid':2",
+        "'ph':'B','name':'inner','ts':3,'tid':1",
+        "'ph':'E','ts':4,'tid':1",
+        "'ph':'E','ts':5,'tid':1",
+        "'ph':'E','ts':6,'tid':1",
+    ];
+    for _ in 0..2 {
+        let trace = read(&events);
+        assert_eq!(
+            ranges(&trace),
+            ["app:outer 1000..5000", ":other 2000..", ":inner 3000..4000 in outer"]
+        );
+        assert_eq!(trace.faults().to_string(), "1 unclosed range, 1 unmatched pop");
+        events.reverse();
+    }
+}
+
+#[test]
+fn pairs_written_as_their_scopes_end_keep_their_names() {
+    let trace = read(&[
+        "'ph':'B','name':'inner','ts':0",
+        "'ph':'E','ts':1",
+        "'ph':'B','name':'outer','ts':0",
+        "'ph':'E','ts':2",
+    ]);
+    assert_eq!(ranges(&trace), [":outer 0..2000", ":inner 0..1000 in outer"]);
+}
+
+#[test]
+fn async_events_pair_by_category_id_and_name() {
+    let trace = read(&[
+        "'ph':'b','name':'a','cat':'net','id':'0x1','ts':1,'pid':1,'tid':1",
+        "'ph':'b','name':'b','cat':'net','id':'0x1','ts':2,'pid':1,'tid':1",
+        "'ph':'S','name':'old','cat':'disk','id':'0x1','ts':3,'pid':1,'tid':1",
+        "'ph':'b','name':'far','id2':{'global':7},'ts':4,'pid':1,'tid':1",
+        "'ph':'e','name':'a','cat':'net','id':'0x1','ts':5,'pid':1,'tid':2",
+        "'ph':'e','cat':'net','id':'0x1','ts':6,'pid':1,'tid':2",
+        "'ph':'F','name':'old','cat':'disk','id':'0x1','ts':7,'pid':1,'tid':1",
+        "'ph':'e','name':'far','id2':{'global':7},'ts':8,'pid':2,'tid':9",
+        "'ph':'e','name':'a','cat':'net','id':'0x1','ts':9,'pid':2,'tid':9",
+    ]);
+    assert_eq!(
+        ranges(&trace),
+        [
+            "net:a 1000..5000 async",
+            "net:b 2000..6000 async",
+            "disk:old 3000..7000 async",
+            ":far 4000..8000 async"
+        ]
+    );
+    assert_eq!(trace.faults().to_string(), "1 unmatched end");
+}
+
+#[test]
+fn times_lose_no_digit_and_may_be_strings_or_negative() {
+    let since_1970 = read(&["'name':'a','ts':1766643830123456.789,'dur':'0.002'"]);
+    assert_eq!(ranges(&since_1970), [":a 1766643830123456789..1766643830123456791"]);
+    let negative = read(&["'name':'a','ts':-2,'dur':1", "'ph':'X','name':'b','ts':'1','dur':-1"]);
+    assert_eq!(ranges(&negative), [":a 0..1000", ":b 3000.."]);
+}
+
+#[test]
+fn threads_may_have_any_id() {
+    let trace = read(&[
+        "'ph':'i','ts':1,'pid':'12','tid':'13'",
+        "'ph':'i','ts':1,'pid':12,'tid':13",
+        "'ph':'i','ts':1,'pid':'GPU','tid':'stream 7'",
+        "'ph':'I','ts':1,'pid':'GPU','tid':140234567890123",
+        "'ph':'M','name':'thread_name','pid':12,'tid':13,'args':{'name':'main'}",
+        "'ph':'M','name':'process_name','pid':12,'args':{'name':'app'}",
+    ]);
+    let names: Vec<String> = trace.threads().map(|thread| thread.to_string()).collect();
+    assert_eq!(names, ["main", "stream 7", "140234567890123"]);
+    assert_eq!((trace.marks().count(), trace.warnings().len()), (4, 0));
+}
+
+#[test]
+fn odd_names_and_arguments_are_taken_as_they_come() {
+    let trace = read(&[
+        r"'ph':'i','ts':1,'name':'a\'}]\\\u00e9\ud83d\ude80','args':{'payload':-3,'color':'red'}",
+        r"'ph':'i','ts':2,'name':'half \ud83d','args':[1]",
+        "'ph':'i','ts':3,'name':42,'args':{'payload':0.5,'x':{'y':[]}}",
+    ]);
+    let marks: Vec<_> = trace.marks().map(|mark| (mark.name(), mark.payload())).collect();
+    assert_eq!(marks[0], ("a\"}]\\é🚀", Some(Payload::I64(-3))));
+    assert!(marks[1].0.starts_with("half \u{FFFD}"));
+    assert_eq!(marks[2], ("42", Some(Payload::F64(0.5))));
+}
+
+#[test]
+fn every_form_of_the_document_reads_alike() {
+    let event = r#"{"ph":"X","name":"a","ts":1,"dur":1}"#;
+    for form in [
+        "[@]",
+        "[@",
+        "[\n@,\n",
+        "[@,]",
+        "[,@,{}]",
+        r#"{"traceEvents":[@]}"#,
+        r#" { "a" : 1 , "b":"]\"" , "c":{"traceEvents":[1]}, "traceEvents" : [ @ ] , "d":null } "#,
+    ] {
+        let trace = open(form.replace('@', event));
+        assert_eq!(
+            (ranges(&trace), warnings(&trace)),
+            (vec![":a 1000..2000".into()], vec![]),
+            "{form}"
+        );
+    }
+}
+
+#[test]
+fn a_cut_at_any_byte_keeps_the_whole_events() {
+    let event = r#"{"ph":"X","name":"é","ts":1,"dur":1}"#;
+    let text = format!(r#"{{"traceEvents":[{event},{event}],"displayTimeUnit":"ns"}}"#);
+    for length in text.find('[').unwrap() + 1..text.len() {
+        let kept = &text.as_bytes()[..length];
+        let trace = open(kept);
+        assert_eq!(trace.ranges().count(), String::from_utf8_lossy(kept).matches(event).count());
+        assert_eq!(warnings(&trace), ["cut off in line 1; the events before that were read"]);
+    }
+}
+
+#[test]
+fn what_is_skipped_is_counted() {
+    let trace = read(&[
+        "'ph':'i','ts':1",
+        "'ph':'C','ts':1",
+        "'ph':'s','ts':1",
+        "'ph':'X','ts':'1,5','dur':1",
+        "'ph':'B'",
+    ]);
+    assert_eq!(
+        warnings(&trace),
+        [
+            "skipped 2 invalid events; line 4, event 4: `ts` is \"1,5\", which is no time in microseconds",
+            "skipped 2 events that NVTX has no match for (ph C, s)"
+        ]
+    );
+}
+
+#[test]
+fn other_json_is_refused() {
+    for (text, cause) in [
+        (r#"{"name":"x"}"#, "not a trace: JSON with no `traceEvents`, and no ndjson header"),
+        (r#"{"traceEvents":7}"#, "line 1: expected `[`"),
+        (r#"{"trace"#, "line 1: the JSON is cut off before any event"),
+        ("[1,2]", "no valid trace event; line 1, event 1: not an object"),
+        ("[{}\n{}]", "line 2: expected `,` or `]`"),
+        ("[{},\n{\n\"ph\":X}]", "line 3, event 2: expected value"),
+        ("[]\n[]", "line 2: more text follows the end of the JSON"),
+    ] {
+        assert_eq!(refusal(text), cause, "{text}");
+    }
+}
