@@ -8,6 +8,8 @@ mod symbols;
 mod text;
 mod timeline;
 mod trace;
+#[cfg(feature = "view")]
+mod view;
 
 pub use event::{Attributes, Color, Event, EventKind, ThreadId};
 pub use formats::Error;
