@@ -3,7 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-/// They become one module, so their top-level names must differ, and `main.js` must come last.
+/// They become one module by losing their imports. So each import must take one line, top-level
+/// names must differ, and `main.js` must come last.
 const MODULES: &[&str] = &[
     include_str!("page/arrows.js"),
     include_str!("page/bars.js"),
@@ -29,6 +30,12 @@ const MODULES: &[&str] = &[
     include_str!("page/main.js"),
 ];
 
+const SHEETS: &[&str] = &[
+    include_str!("page/base.css"),
+    include_str!("page/timeline.css"),
+    include_str!("page/details.css"),
+];
+
 pub(super) struct Asset {
     pub text: String,
     /// The page's content security policy allows this text, and no other.
@@ -42,7 +49,7 @@ impl Asset {
     }
 
     pub(super) fn style() -> Self {
-        Self::from_lines(include_str!("page/page.css").lines())
+        Self::from_lines(SHEETS.iter().flat_map(|sheet| sheet.lines()))
     }
 
     /// Browsers hash the text with plain line feeds, whatever a checkout has made of them.

@@ -82,3 +82,29 @@ fn write_element(name: &str, coding: &str, bytes: &[u8], out: &mut dyn Write) ->
     deflated.write_all(bytes)?;
     deflated.finish()?.finish()?.write_all(b"</script>\n")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_none_apart_from_zero() {
+        let mut column = Numbers::default();
+        [None, Some(0), Some(126), Some(127)].into_iter().for_each(|number| column.push(number));
+        assert_eq!(column.0, [0, 1, 127, 0x80, 1]);
+    }
+
+    #[test]
+    fn steps_go_up_and_down_and_pass_over_none() {
+        let mut column = Steps::default();
+        [Some(10), None, Some(10), Some(7)].into_iter().for_each(|number| column.push(number));
+        assert_eq!(column.steps.0, [21, 0, 1, 8]);
+    }
+
+    #[test]
+    fn a_text_with_line_breaks_takes_one_line() {
+        let mut column = Lines::default();
+        ["a\r\nb", "", "c"].into_iter().for_each(|text| column.push(text));
+        assert_eq!(column.0, "a\\r\\nb\n\nc\n");
+    }
+}

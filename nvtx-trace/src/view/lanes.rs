@@ -95,3 +95,64 @@ impl<'a> Lanes<'a> {
         &self.lanes
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Attributes, Event, EventKind, ThreadId, Trace};
+
+    type Kind = EventKind<&'static str>;
+
+    fn push(domain: &'static str) -> Kind {
+        EventKind::Push(Attributes::new(domain, ""))
+    }
+
+    fn pop(domain: &'static str) -> Kind {
+        EventKind::Pop { domain }
+    }
+
+    fn start(domain: &'static str, id: u64) -> Kind {
+        EventKind::Start { id, attributes: Attributes::new(domain, "") }
+    }
+
+    fn trace(events: impl IntoIterator<Item = (u64, Kind)>) -> Trace {
+        events.into_iter().map(|(time, kind)| Event::new(time, ThreadId::default(), kind)).collect()
+    }
+
+    fn places(trace: &Trace) -> Vec<(usize, u32)> {
+        let mut lanes = Lanes::new(trace);
+        trace.ranges().map(|range| lanes.place_range(range)).collect()
+    }
+
+    #[test]
+    fn nested_ranges_lie_at_their_depth_however_coarse_the_clock() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut events, mut expected, mut depth, mut time) = (Vec::new(), Vec::new(), 0, 0);
+        for _ in 0..5_000 {
+            time += u64::from(random.u8(..4) == 0);
+            if depth == 0 || random.u8(..5) < 2 {
+                events.push((time, push("")));
+                expected.push((0, depth));
+                depth += 1;
+            } else {
+                events.push((time, pop("")));
+                depth -= 1;
+            }
+        }
+        assert_eq!(places(&trace(events)), expected);
+    }
+
+    #[test]
+    fn domains_that_overlap_in_turn_need_only_two_rows() {
+        let turns = [pop("a"), push("a"), pop("b"), push("b")].into_iter().cycle().take(8);
+        let events = (0..).zip([push("a"), push("b")].into_iter().chain(turns));
+        assert_eq!(places(&trace(events)), [(0, 0), (0, 1)].repeat(3));
+    }
+
+    #[test]
+    fn start_end_ranges_have_a_lane_per_domain_and_reuse_its_rows() {
+        let end = EventKind::End { id: 1 };
+        let kinds = [start("a", 1), start("a", 2), start("b", 3), push("a"), end, start("a", 4)];
+        assert_eq!(places(&trace((0..).zip(kinds))), [(1, 0), (1, 1), (2, 0), (0, 0), (1, 0)]);
+    }
+}

@@ -17,7 +17,10 @@ export function drawArrows(page, work) {
   const { start, wait, item } = trace.tasks;
   /** @param {number} task */
   const inView = (task) =>
-    item[task] !== NONE && wait[task] !== NONE && start[task] >= viewport.from && start[task] - wait[task] <= viewport.to;
+    item[task] !== NONE &&
+    wait[task] !== NONE &&
+    start[task] >= viewport.from &&
+    start[task] - wait[task] <= viewport.to;
 
   let count = 0;
   for (let at = 0; at < work.tasks.length; at++) count += Number(inView(work.tasks[at]));

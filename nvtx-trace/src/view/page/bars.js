@@ -62,7 +62,9 @@ export class Bars {
     const pixels = new Int32Array(this.#image.data.buffer).fill(0);
     const scans = lines.map((line, index) => {
       const strip = pixels.subarray(index * width, (index + 1) * width);
-      return line.marks ? this.#scanMarks(rows, line.row, strip) : this.#scanRanges(rows, line.row, strip, look === "lit");
+      return line.marks
+        ? this.#scanMarks(rows, line.row, strip)
+        : this.#scanRanges(rows, line.row, strip, look === "lit");
     });
     this.#strips.putImageData(this.#image, 0, 0);
 
@@ -72,9 +74,13 @@ export class Bars {
     lines.forEach(({ row, top, marks }, index) => {
       const { alone, painted } = scans[index];
       const inset = marks ? 4 : 0;
-      const [y, height] = [surface.snap(top + inset), surface.snap(layout.rowHeight - 1 - 2 * inset)];
+      const [y, height] = [
+        surface.snap(top + inset),
+        surface.snap(layout.rowHeight - 1 - 2 * inset),
+      ];
       context.globalAlpha = dimmed ? DIMMED : 1;
-      if (painted) context.drawImage(this.#strips.canvas, 0, index, width, 1, 0, y, surface.width, height);
+      if (painted)
+        context.drawImage(this.#strips.canvas, 0, index, width, 1, 0, y, surface.width, height);
       for (const slot of alone) {
         if (marks) this.#drawMark(rows.item[slot], row, y + height / 2, dimmed);
         else this.#drawRange(rows.item[slot], y, height, dimmed);
@@ -99,7 +105,7 @@ export class Bars {
     const high = rows.bounds[row + 1];
     const alone = [];
     let painted = false;
-    for (let slot = rows.seek(from, rows.bounds[row], high); slot < high && start[slot] <= to; ) {
+    for (let slot = rows.seek(from, rows.bounds[row], high); slot < high && start[slot] <= to;) {
       const left = (start[slot] - from) * scale;
       const right = (end[slot] - from) * scale;
       if (right - left >= wide) {
@@ -139,9 +145,12 @@ export class Bars {
     const [low, high] = [rows.bounds[row], rows.bounds[row + 1]];
     const alone = [];
     let painted = false;
-    for (let slot = rows.seek(from, low, high); slot < high && start[slot] <= to; ) {
+    for (let slot = rows.seek(from, low, high); slot < high && start[slot] <= to;) {
       const time = start[slot];
-      if ((slot === low || time - start[slot - 1] >= room) && (slot + 1 === high || start[slot + 1] - time >= room)) {
+      if (
+        (slot === low || time - start[slot - 1] >= room) &&
+        (slot + 1 === high || start[slot + 1] - time >= room)
+      ) {
         alone.push(slot++);
         continue;
       }
@@ -216,8 +225,15 @@ export class Bars {
     // The label stops at the next of all marks, lit or not.
     const high = rows.bounds[row + 1];
     const next = rows.seek(time, rows.bounds[row], high) + 1;
-    const limit = Math.min(next < high ? viewport.xOf(rows.start[next]) - 8 : Infinity, surface.width);
+    const limit = Math.min(
+      next < high ? viewport.xOf(rows.start[next]) - 8 : Infinity,
+      surface.width,
+    );
     context.fillStyle = theme.ink;
-    context.fillText(this.#labels.fit(nameOf(trace, item), limit - x - 8), x + 8, surface.snap(middle + 4));
+    context.fillText(
+      this.#labels.fit(nameOf(trace, item), limit - x - 8),
+      x + 8,
+      surface.snap(middle + 4),
+    );
   }
 }

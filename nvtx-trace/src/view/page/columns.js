@@ -31,7 +31,8 @@ export async function readNumbers(name, type) {
   for (let index = 0, at = 0, last = 0; index < count; index++) {
     // Shifts would cut the number to 32 bits.
     let number = NONE + (bytes[at] & 0x7f);
-    for (let weight = 0x80; bytes[at++] & 0x80; weight *= 0x80) number += (bytes[at] & 0x7f) * weight;
+    for (let weight = 0x80; bytes[at++] & 0x80; weight *= 0x80)
+      number += (bytes[at] & 0x7f) * weight;
     if (steps && number !== NONE) number = last += number % 2 ? (1 - number) / 2 : number / 2;
     numbers[index] = number;
   }
@@ -43,7 +44,9 @@ const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** @param {string} name */
 export async function readLines(name) {
-  return UTF8.decode((await inflate(name)).bytes).split("\n").slice(0, -1);
+  return UTF8.decode((await inflate(name)).bytes)
+    .split("\n")
+    .slice(0, -1);
 }
 
 /**
@@ -60,6 +63,8 @@ export async function readLinesLazily(name) {
   }
   return (index) => {
     const block = Math.floor(index / STRIDE);
-    return UTF8.decode(bytes.subarray(starts[block], starts[block + 1])).split("\n")[index % STRIDE];
+    return UTF8.decode(bytes.subarray(starts[block], starts[block + 1])).split("\n")[
+      index % STRIDE
+    ];
   };
 }

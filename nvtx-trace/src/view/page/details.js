@@ -17,8 +17,14 @@ import { isMark, nameOf } from "./trace.js";
 function card(color, name, kind, facts) {
   const swatch = element("i");
   swatch.style.background = cssColor(color);
-  const entries = facts.flatMap(([term, value]) => (value ? [element("div", element("dt", term), element("dd", value))] : []));
-  return element("section", element("h2", swatch, element("span", name), element("small", kind)), element("dl", ...entries));
+  const entries = facts.flatMap(([term, value]) =>
+    value ? [element("div", element("dt", term), element("dd", value))] : [],
+  );
+  return element(
+    "section",
+    element("h2", swatch, element("span", name), element("small", kind)),
+    element("dl", ...entries),
+  );
 }
 
 /**
@@ -27,23 +33,39 @@ function card(color, name, kind, facts) {
  */
 function itemCard({ trace, theme }, item) {
   const { items, sites, calls, tasks, lanes } = trace;
-  const [site, call, task, starter] = [items.site[item], items.call[item], items.task[item], items.starter[item]];
+  const [site, call, task, starter] = [
+    items.site[item],
+    items.call[item],
+    items.task[item],
+    items.starter[item],
+  ];
   const [start, end] = [items.start[item], items.end[item]];
   const mark = isMark(trace, item);
   const opensCall = call !== NONE && calls.item[call] === item;
   const wait = task === NONE ? NONE : tasks.wait[task];
-  const role = task === NONE ? "range" : tasks.item[task] === item ? "task" : "later poll of a task";
+  const role =
+    task === NONE ? "range" : tasks.item[task] === item ? "task" : "later poll of a task";
   const kind = mark ? "mark" : starter === NONE ? role : "start/end range";
-  const owner = call === NONE || calls.item[call] === NONE ? "" : `${nameOf(trace, calls.item[call])} `;
+  const owner =
+    call === NONE || calls.item[call] === NONE ? "" : `${nameOf(trace, calls.item[call])} `;
   return card(mark ? theme.markColorOf(site) : theme.colorOf(site), nameOf(trace, item), kind, [
-    ["Duration", !mark && (end === Infinity ? `unclosed after ${formatDuration(items.last - start)}` : formatDuration(end - start))],
+    [
+      "Duration",
+      !mark &&
+        (end === Infinity
+          ? `unclosed after ${formatDuration(items.last - start)}`
+          : formatDuration(end - start)),
+    ],
     ["Queue wait", wait !== NONE && formatDuration(wait)],
     ["Payload", items.payload(item)],
     [mark ? "Time" : "Start", formatTime(start, 1)],
     ["Domain", sites.domain(site) || "(default)"],
     ["Category", sites.category(site)],
     ["Thread", lanes[starter === NONE ? items.lane[item] : starter].name],
-    [opensCall ? "Opens call" : "Call", call !== NONE && `${opensCall ? "" : owner}#${calls.index[call]}`],
+    [
+      opensCall ? "Opens call" : "Call",
+      call !== NONE && `${opensCall ? "" : owner}#${calls.index[call]}`,
+    ],
   ]);
 }
 
@@ -55,11 +77,17 @@ function callCard({ trace, theme }, { call, childCalls, rows, tasks }) {
   const { items, calls } = trace;
   const face = calls.item[call] === NONE ? rows.members[0] : calls.item[call];
   const threads = new Set();
-  for (const item of rows.members) threads.add(items.starter[item] === NONE ? items.lane[item] : items.starter[item]);
-  const waits = Float64Array.from(tasks, (task) => trace.tasks.wait[task]).filter((wait) => wait !== NONE).sort();
+  for (const item of rows.members)
+    threads.add(items.starter[item] === NONE ? items.lane[item] : items.starter[item]);
+  const waits = Float64Array.from(tasks, (task) => trace.tasks.wait[task])
+    .filter((wait) => wait !== NONE)
+    .sort();
   const median = (waits[(waits.length - 1) >> 1] + waits[waits.length >> 1]) / 2;
   return card(theme.colorOf(items.site[face]), nameOf(trace, face), `call #${calls.index[call]}`, [
-    ["End to end", calls.duration[call] === NONE ? "unfinished" : formatDuration(calls.duration[call])],
+    [
+      "End to end",
+      calls.duration[call] === NONE ? "unfinished" : formatDuration(calls.duration[call]),
+    ],
     ["Work", `${counted(tasks.length, "task")}, ${counted(threads.size, "thread")}`],
     ["Child calls", childCalls > 0 && formatCount(childCalls)],
     ["Median wait", waits.length > 1 && formatDuration(median)],
@@ -70,7 +98,10 @@ function callCard({ trace, theme }, { call, childCalls, rows, tasks }) {
 /** @param {Page} page */
 export function showSelection(page) {
   const { selected, work } = page;
-  const cards = [...(work ? [callCard(page, work)] : []), ...(selected === NONE ? [] : [itemCard(page, selected)])];
+  const cards = [
+    ...(work ? [callCard(page, work)] : []),
+    ...(selected === NONE ? [] : [itemCard(page, selected)]),
+  ];
   byId("selection").replaceChildren(...cards);
   byId("selection").hidden = cards.length === 0;
   byId("hint").hidden = cards.length > 0;
@@ -91,7 +122,8 @@ export class Tooltip {
     const origin = page.surface.host.getBoundingClientRect();
     const x = clamp(origin.left + pointer.x + 14, 0, innerWidth - box.offsetWidth - 6);
     const below = origin.top + pointer.y + 18;
-    const y = below + box.offsetHeight < innerHeight ? below : Math.max(below - 30 - box.offsetHeight, 0);
+    const y =
+      below + box.offsetHeight < innerHeight ? below : Math.max(below - 30 - box.offsetHeight, 0);
     box.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
   }
 }

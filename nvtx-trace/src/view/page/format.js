@@ -1,7 +1,11 @@
 // How times and counts are shown. Times are in nanoseconds.
 
 /** @type {[number, string][]} */
-const UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]];
+const UNITS = [
+  [1e9, "s"],
+  [1e6, "ms"],
+  [1e3, "µs"],
+];
 
 /** @param {number} nanos */
 function unitFor(nanos) {

@@ -21,7 +21,9 @@ export class Gutter {
       down.stopPropagation();
       const { scrollTop, maxScroll, surface } = page;
       const speed = maxScroll / (surface.height - this.#thumb.offsetHeight);
-      followDrag(this.#thumb, down, (move) => page.scrollTo(scrollTop + (move.clientY - down.clientY) * speed));
+      followDrag(this.#thumb, down, (move) =>
+        page.scrollTo(scrollTop + (move.clientY - down.clientY) * speed),
+      );
     });
   }
 
@@ -68,7 +70,10 @@ export class Gutter {
     button.className = lane ? "lane" : "lane process";
     button.disabled = !canFold(band);
     button.style.setProperty("--head", `${this.#page.layout.headHeight(band)}px`);
-    if (lane) button.title = `${name}\n${lane.tid === NONE ? "start/end ranges" : `thread ${lane.tid}`} of process ${lane.pid}`;
+    if (lane) {
+      const what = lane.tid === NONE ? "start/end ranges" : `thread ${lane.tid}`;
+      button.title = `${name}\n${what} of process ${lane.pid}`;
+    }
     button.addEventListener("click", () => this.#page.toggle(band));
     if (above) above.after(button);
     else this.#host.prepend(button);

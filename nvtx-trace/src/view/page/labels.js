@@ -13,7 +13,8 @@ export class Labels {
   /** @param {string} character */
   #widthOfCharacter(character) {
     let width = this.#widths.get(character);
-    if (width === undefined) this.#widths.set(character, (width = this.#context.measureText(character).width));
+    if (width === undefined)
+      this.#widths.set(character, (width = this.#context.measureText(character).width));
     return width;
   }
 

@@ -55,7 +55,8 @@ export class Layout {
     const processes = lanesByProcess(trace);
     for (const [pid, lanes] of processes) {
       const threads = counted(lanes.filter((lane) => lane.tid !== NONE).length, "thread");
-      const heading = processes.size > 1 ? this.#add(undefined, undefined, `process ${pid}`, threads) : undefined;
+      const heading =
+        processes.size > 1 ? this.#add(undefined, undefined, `process ${pid}`, threads) : undefined;
       for (const lane of lanes) {
         const tid = lane.name === `thread ${lane.tid}` ? "" : String(lane.tid);
         this.#add(lane, heading, lane.name, lane.tid === NONE ? "start/end" : tid);

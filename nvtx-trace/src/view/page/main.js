@@ -20,7 +20,8 @@ try {
     byId("notice").hidden = true;
   }
 } catch (error) {
-  byId("notice").textContent = `This page cannot be shown: ${error instanceof Error ? error.message : error}.`;
+  byId("notice").textContent =
+    `This page cannot be shown: ${error instanceof Error ? error.message : error}.`;
 } finally {
   document.body.setAttribute("aria-busy", "false");
 }

@@ -1,4 +1,4 @@
-// The whole trace in one strip: how many lanes are busy, where the lit work is, and what is in view.
+// The whole trace in one strip: how many lanes are busy, what is lit, and what is in view.
 
 import { Surface } from "./surface.js";
 /** @import { Page } from "./page.js" */
@@ -20,7 +20,10 @@ export class Overview {
     this.#page = page;
     this.surface = new Surface(host);
     const outermost = page.trace.lanes.filter((lane) => lane.rows > Number(lane.hasMarks));
-    this.#load = this.#loadOf(page.rows, outermost.map((lane) => lane.firstRow + Number(lane.hasMarks)));
+    this.#load = this.#loadOf(
+      page.rows,
+      outermost.map((lane) => lane.firstRow + Number(lane.hasMarks)),
+    );
   }
 
   /** @param {number} x */
@@ -30,7 +33,7 @@ export class Overview {
   }
 
   /**
-   * For each bin, how many of `which` rows are busy on average. Anything at all counts for a little.
+   * For each bin, how many of `which` rows are busy on average. Even a mark counts a little.
    * @param {Rows} rows
    * @param {Iterable<number>} which
    */
@@ -74,7 +77,12 @@ export class Overview {
 
     const peak = Math.max(...this.#load);
     context.globalAlpha = 0.35;
-    this.#fillArea(this.#load, theme.muted, (load) => Math.max((load / peak) * (height - 9), 1), height - 4);
+    this.#fillArea(
+      this.#load,
+      theme.muted,
+      (load) => Math.max((load / peak) * (height - 9), 1),
+      height - 4,
+    );
     context.globalAlpha = 1;
     if (lit) {
       if (this.#lit?.rows !== lit) {
@@ -101,7 +109,12 @@ export class Overview {
       const left = surface.snap((bin / BINS) * surface.width);
       const right = surface.snap(((bin + 1) / BINS) * surface.width);
       const height = surface.snap(heightOf(load));
-      surface.context.fillRect(left, surface.snap(floor) - height, Math.max(right - left, 1 / surface.ratio), height);
+      surface.context.fillRect(
+        left,
+        surface.snap(floor) - height,
+        Math.max(right - left, 1 / surface.ratio),
+        height,
+      );
     });
   }
 }

@@ -46,7 +46,10 @@ export class Page {
   /** @param {Trace} trace */
   constructor(trace) {
     this.trace = trace;
-    this.rows = new Rows(trace, indicesWhere(trace.items.count, () => true));
+    this.rows = new Rows(
+      trace,
+      indicesWhere(trace.items.count, () => true),
+    );
     this.theme = new Theme(trace);
     this.layout = new Layout(trace, this.surface.host.clientHeight);
     this.viewport = new Viewport(trace.items.last, () => this.#redraw());
@@ -120,12 +123,14 @@ export class Page {
     // The footer may just have grown.
     this.#resize();
     const top = layout.topOf(lane, row);
-    if (top < this.scrollTop || top + layout.rowHeight > this.scrollTop + surface.height) this.scrollTo(top - surface.height / 2);
+    if (top < this.scrollTop || top + layout.rowHeight > this.scrollTop + surface.height)
+      this.scrollTo(top - surface.height / 2);
 
     const [start, end] = [trace.items.start[item], Math.min(trace.items.end[item], viewport.most)];
     const tooThin = end > start && viewport.xOf(end) - viewport.xOf(start) < 6;
     const span = tooThin ? (end - start) * 12 : Math.max(viewport.span, (end - start) * 1.2);
-    if (tooThin || start < viewport.from || end > viewport.to) viewport.show((start + end - span) / 2, (start + end + span) / 2, true);
+    if (tooThin || start < viewport.from || end > viewport.to)
+      viewport.show((start + end - span) / 2, (start + end + span) / 2, true);
   }
 
   frameSelection() {
@@ -149,7 +154,11 @@ export class Page {
     const depth = band ? layout.depthAt(band, y + this.scrollTop) : NONE;
     if (!band?.lane || depth < 0 || depth >= band.shown) return { band, depth, item: NONE };
     const slack = ((band.lane.hasMarks && depth === 0 ? 6 : 3) / viewport.width) * viewport.span;
-    return { band, depth, item: this.rows.nearest(band.lane.firstRow + depth, viewport.timeAt(x), slack) };
+    return {
+      band,
+      depth,
+      item: this.rows.nearest(band.lane.firstRow + depth, viewport.timeAt(x), slack),
+    };
   }
 
   /** A window that moves to another screen may keep its size. */
@@ -158,7 +167,9 @@ export class Page {
       this.#resize();
       this.#watchPixelRatio();
     };
-    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", onChange, { once: true });
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", onChange, {
+      once: true,
+    });
   }
 
   #resize() {
@@ -185,7 +196,8 @@ export class Page {
     this.hovered = this.pointer ? this.hit(this.pointer).item : NONE;
 
     surface.clear(theme.paper);
-    for (const time of ticks.times) surface.fill(theme.grid, viewport.xOf(time), 0, 1, surface.height);
+    for (const time of ticks.times)
+      surface.fill(theme.grid, viewport.xOf(time), 0, 1, surface.height);
     const lines = bands.flatMap((band) => this.#drawBand(band));
     this.#bars.draw(this.rows, lines, lit ? "dimmed" : "plain");
     if (lit) this.#bars.draw(lit, lines, "lit");
@@ -220,11 +232,19 @@ export class Page {
     if (isFolded(band)) {
       surface.context.font = `11px ${theme.fontFamily}`;
       surface.context.fillStyle = theme.accent;
-      surface.context.fillText(`Show ${counted(lane.rows - band.shown, "more row")}`, 12, bottom - FOLD_HEIGHT / 2);
+      surface.context.fillText(
+        `Show ${counted(lane.rows - band.shown, "more row")}`,
+        12,
+        bottom - FOLD_HEIGHT / 2,
+      );
     }
     const last = Math.min(layout.depthAt(band, scrollTop + surface.height), band.shown - 1);
     for (let depth = Math.max(layout.depthAt(band, scrollTop), 0); depth <= last; depth++) {
-      lines.push({ row: lane.firstRow + depth, top: layout.topAt(band, depth) - scrollTop, marks: lane.hasMarks && depth === 0 });
+      lines.push({
+        row: lane.firstRow + depth,
+        top: layout.topAt(band, depth) - scrollTop,
+        marks: lane.hasMarks && depth === 0,
+      });
     }
     return lines;
   }
@@ -240,14 +260,21 @@ export class Page {
     const [lane, row] = [trace.lanes[trace.items.lane[item]], trace.items.row[item]];
     if (row - lane.firstRow >= layout.shownOf(lane)) return;
     const reach = isMark(trace, item) ? 7 : 0;
-    const [left, right] = [viewport.xOf(trace.items.start[item]) - reach, viewport.xOf(trace.items.end[item]) + reach].map((x) =>
-      surface.snap(clamp(x, -8, surface.width + 8)),
-    );
+    const [left, right] = [
+      viewport.xOf(trace.items.start[item]) - reach,
+      viewport.xOf(trace.items.end[item]) + reach,
+    ].map((x) => surface.snap(clamp(x, -8, surface.width + 8)));
     const top = surface.snap(layout.topOf(lane, row) - this.scrollTop);
     context.strokeStyle = this.theme.ink;
     context.lineWidth = weight;
     context.beginPath();
-    context.roundRect(left - weight / 2, top - weight / 2, Math.max(right - left, 1) + weight, layout.rowHeight - 1 + weight, 3);
+    context.roundRect(
+      left - weight / 2,
+      top - weight / 2,
+      Math.max(right - left, 1) + weight,
+      layout.rowHeight - 1 + weight,
+      3,
+    );
     context.stroke();
   }
 }

@@ -86,7 +86,8 @@ function listenToWheel(page) {
     const point = pointOf(page, event);
     const x = clamp(point.x, 0, viewport.width);
     // A pinch comes as a wheel with Ctrl, in far smaller steps than a mouse's.
-    if (event.ctrlKey || event.metaKey) viewport.zoom(Math.exp(-clamp(dy, -30, 30) / 100), x, false);
+    if (event.ctrlKey || event.metaKey)
+      viewport.zoom(Math.exp(-clamp(dy, -30, 30) / 100), x, false);
     else if (event.shiftKey || Math.abs(dx) > Math.abs(dy)) viewport.pan(dx || dy, false);
     else if (page.maxScroll > 0 && point.y >= 0) page.scrollTo(page.scrollTop + dy);
     else viewport.zoom(Math.exp(-clamp(dy, -120, 120) / 400), x, false);
@@ -119,7 +120,10 @@ function listenToBrush(page, strip, timeAt) {
   strip.addEventListener("pointerdown", (down) => {
     if (down.button !== 0) return;
     /** @param {PointerEvent} event */
-    const edges = (event) => [down, event].map((end) => clamp(pointOf(page, end).x, 0, viewport.width)).sort((a, b) => a - b);
+    const edges = (event) =>
+      [down, event]
+        .map((end) => clamp(pointOf(page, end).x, 0, viewport.width))
+        .sort((a, b) => a - b);
     /** @param {PointerEvent} event */
     const onMove = (event) => {
       const [left, right] = edges(event);

@@ -34,12 +34,13 @@ export class Rows {
       this.site[slot] = items.site[item];
       this.start[slot] = items.start[item];
       this.end[slot] = items.end[item];
-      this.busy[slot] = (slot > bounds[row] ? this.busy[slot - 1] : 0) + items.end[item] - items.start[item];
+      this.busy[slot] =
+        (slot > bounds[row] ? this.busy[slot - 1] : 0) + items.end[item] - items.start[item];
     }
   }
 
   /**
-   * The first slot from `low` that ends at `time` or later, or else `high`. Near ones are found first.
+   * The first slot from `low` that ends at `time` or later, or else `high`. Fastest if it is near.
    * @param {number} time
    * @param {number} low
    * @param {number} high

@@ -18,7 +18,8 @@ export function ticksOf({ from, to, span, width }) {
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
   const times = [];
-  for (let count = Math.max(0, Math.floor(from / step)); count * step <= to; count++) times.push(count * step);
+  for (let count = Math.max(0, Math.floor(from / step)); count * step <= to; count++)
+    times.push(count * step);
   return { step, times };
 }
 
@@ -39,6 +40,10 @@ export function drawRuler({ viewport, theme }, surface, { step, times }) {
       surface.fill(theme.line, viewport.xOf(time + (step * fifth) / 5), height - 4, 1, 3);
     }
     context.fillStyle = theme.muted;
-    context.fillText(time === 0 ? "0" : formatTime(time, step, viewport.to), surface.snap(x + 5), 15);
+    context.fillText(
+      time === 0 ? "0" : formatTime(time, step, viewport.to),
+      surface.snap(x + 5),
+      15,
+    );
   }
 }

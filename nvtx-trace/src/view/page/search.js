@@ -68,7 +68,12 @@ export class Search {
       this.#lowerCaseNames ??= trace.sites.name.map((name) => name.toLowerCase());
       const hits = this.#lowerCaseNames.map((name) => name.includes(query));
       const { site, count } = trace.items;
-      this.#page.showMatches(new Rows(trace, indicesWhere(count, (item) => hits[site[item]])));
+      this.#page.showMatches(
+        new Rows(
+          trace,
+          indicesWhere(count, (item) => hits[site[item]]),
+        ),
+      );
     } else {
       this.#page.showMatches(undefined);
     }
@@ -79,7 +84,8 @@ export class Search {
     const { matches } = this.#page;
     const count = matches?.members.length ?? 0;
     const total = formatCount(count);
-    const found = this.#current === NONE ? `${total} found` : `${formatCount(this.#current + 1)} of ${total}`;
+    const found =
+      this.#current === NONE ? `${total} found` : `${formatCount(this.#current + 1)} of ${total}`;
     byId("matches").textContent = matches ? found : "";
     this.#previous.disabled = this.#next.disabled = count === 0;
   }

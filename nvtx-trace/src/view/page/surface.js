@@ -25,7 +25,8 @@ export class Surface {
     const { canvas } = this.context;
     const width = Math.max(1, Math.round(this.host.clientWidth * this.ratio));
     const height = Math.max(1, Math.round(this.host.clientHeight * this.ratio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     [this.width, this.height] = [width / this.ratio, height / this.ratio];
     canvas.style.width = `${this.width}px`;
     canvas.style.height = `${this.height}px`;
@@ -54,6 +55,11 @@ export class Surface {
   fill(color, x, y, width, height) {
     const least = 1 / this.ratio;
     this.context.fillStyle = color;
-    this.context.fillRect(this.snap(x), this.snap(y), Math.max(this.snap(width), least), Math.max(this.snap(height), least));
+    this.context.fillRect(
+      this.snap(x),
+      this.snap(y),
+      Math.max(this.snap(width), least),
+      Math.max(this.snap(height), least),
+    );
   }
 }

@@ -1,4 +1,4 @@
-// Reads the tables that `tables.rs` writes. An item is a range or a mark; they are in order of start.
+// Reads the tables that `tables.rs` writes. Items are ranges and marks, in order of start.
 
 import { NONE, readLines, readLinesLazily, readNumbers } from "./columns.js";
 

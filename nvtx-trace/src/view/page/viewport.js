@@ -7,7 +7,7 @@ const GLIDE_MS = 160;
 export class Viewport {
   /** In CSS pixels. */
   width = 1;
-  /** @type {{ from: number, to: number, goalFrom: number, goalTo: number, began: number } | undefined} */
+  /** @type {Record<"from" | "to" | "goalFrom" | "goalTo" | "began", number> | undefined} */
   #glide;
   #onChange;
 

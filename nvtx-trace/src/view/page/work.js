@@ -38,7 +38,10 @@ export function workOf(trace, call) {
   return {
     call,
     childCalls: indicesWhere(family.length, belongs).length - 1,
-    rows: new Rows(trace, indicesWhere(items.count, (item) => belongs(items.call[item]))),
+    rows: new Rows(
+      trace,
+      indicesWhere(items.count, (item) => belongs(items.call[item])),
+    ),
     tasks: indicesWhere(tasks.call.length, (task) => belongs(tasks.call[task])),
   };
 }
