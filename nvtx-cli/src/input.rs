@@ -86,7 +86,8 @@ fn with_progress<T>(
     Ok(read(&files(paths)?, &|state| progress.set(state.done, state.total))?)
 }
 
-fn warn_about(timeline: &Timeline, paths: &[PathBuf]) {
+/// Prints the warnings and faults of a timeline that was read from `paths`.
+pub fn warn_about(timeline: &Timeline, paths: &[PathBuf]) {
     timeline.warnings().for_each(message::warning);
     match (timeline.faults(), paths) {
         (faults, _) if faults.is_empty() => {}

@@ -1,7 +1,7 @@
 //! Where a result goes. A file appears whole or not at all.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -10,12 +10,17 @@ use tempfile::TempPath;
 use crate::input;
 use crate::message::Usage;
 
+const BUFFER: usize = 1 << 16;
+
 /// A buffered writer whose errors name it. Dropped without [`finish`](Self::finish), it leaves a
 /// file as it was.
 ///
 /// Once a pipe is closed the rest is discarded, so that a gate's exit status survives `| head`.
 pub struct Output {
-    writer: BufWriter<Box<dyn Write>>,
+    writer: Box<dyn Write>,
+    /// Unlike a `BufWriter`'s, it is not written out after a failure.
+    buffer: Vec<u8>,
+    is_terminal: bool,
     name: String,
     /// The temporary file that is being written, and the path that it will take.
     rename: Option<(TempPath, PathBuf)>,
@@ -65,9 +70,13 @@ impl Output {
         Ok(Self { rename: Some((temporary, target)), ..Self::new(file, name) })
     }
 
-    fn new(writer: impl Write + 'static, name: String) -> Self {
-        let writer = BufWriter::with_capacity(1 << 16, Box::new(writer) as _);
-        Self { writer, name, rename: None, closed: false }
+    fn new(writer: impl Write + IsTerminal + 'static, name: String) -> Self {
+        let (is_terminal, buffer) = (writer.is_terminal(), Vec::with_capacity(BUFFER));
+        Self { writer: Box::new(writer), buffer, is_terminal, name, rename: None, closed: false }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
     }
 
     /// Flushes, and puts a file in its place.
@@ -81,27 +90,44 @@ impl Output {
         Ok(())
     }
 
-    #[cold]
-    fn failed(&mut self, error: io::Error) -> io::Result<()> {
-        if error.kind() == io::ErrorKind::BrokenPipe {
-            self.closed = true;
-            return Ok(());
+    /// Writes out the buffer, and then `more`.
+    fn send(&mut self, more: &[u8]) -> io::Result<()> {
+        let Self { writer, buffer, closed, .. } = self;
+        let sent = match closed {
+            true => Ok(()),
+            false => writer
+                .write_all(buffer)
+                .and_then(|()| writer.write_all(more))
+                .and_then(|()| writer.flush()),
+        };
+        buffer.clear();
+        match sent {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => *closed = true,
+            Err(error) => {
+                return Err(io::Error::new(
+                    error.kind(),
+                    format!("cannot write {}: {error}", self.name),
+                ));
+            }
+            Ok(()) => {}
         }
-        Err(io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name)))
+        Ok(())
     }
 }
 
 impl Write for Output {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if !self.closed {
-            self.writer.write_all(bytes).or_else(|error| self.failed(error))?;
+        if self.buffer.len() + bytes.len() <= BUFFER {
+            self.buffer.extend_from_slice(bytes);
+        } else {
+            self.send(bytes)?;
         }
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if self.closed { Ok(()) } else { self.writer.flush().or_else(|error| self.failed(error)) }
+        self.send(&[])
     }
 }
 

@@ -74,7 +74,7 @@ impl<S> Attributes<S> {
         Self { domain, name, registered: false, category: 0, color: None, payload: None }
     }
 
-    fn map<'a, T>(&'a self, mut text: impl FnMut(&'a S) -> T) -> Attributes<T> {
+    pub(crate) fn map<'a, T>(&'a self, mut text: impl FnMut(&'a S) -> T) -> Attributes<T> {
         Attributes {
             domain: text(&self.domain),
             name: text(&self.name),

@@ -21,6 +21,8 @@ pub use trace::Trace;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::event::{LinkMark, Sink};
+    #[cfg(feature = "export")]
+    pub use crate::formats::export::ChromeWriter;
     pub use crate::formats::ndjson::NdjsonWriter;
     pub use crate::formats::{Progress, is_trace, open_timeline, open_trace, read_files};
     pub use crate::text::{Printable, Readable};

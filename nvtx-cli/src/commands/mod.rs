@@ -1,6 +1,7 @@
 //! The subcommands. Each module has its `Args` and a `run`.
 
 mod completions;
+mod export;
 mod view;
 
 use std::process::ExitCode;
@@ -8,6 +9,7 @@ use std::process::ExitCode;
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     View(view::Args),
+    Export(export::Args),
     Completions(completions::Args),
 }
 
@@ -15,6 +17,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::View(args) => view::run(args),
+            Self::Export(args) => export::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

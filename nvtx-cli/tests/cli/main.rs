@@ -3,5 +3,8 @@
 #[allow(dead_code)]
 mod support;
 
+mod export;
+#[cfg(unix)]
+mod files;
 mod shell;
 mod view;

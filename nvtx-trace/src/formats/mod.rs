@@ -7,14 +7,17 @@
 mod chrome;
 mod detect;
 mod error;
+#[cfg(feature = "export")]
+pub(crate) mod export;
 #[cfg(feature = "gzip")]
 mod gzip;
+mod json_object;
+mod json_values;
 mod limits;
 pub(crate) mod ndjson;
 #[cfg(feature = "nsight")]
 mod nsight;
 mod open;
-mod payload_json;
 mod pids;
 mod source;
 #[cfg(any(feature = "chrome", feature = "nsight"))]

@@ -2,7 +2,13 @@
 
 #[cfg(feature = "chrome")]
 mod chrome;
+#[cfg(all(feature = "chrome", feature = "export"))]
+mod export;
+mod limits;
 mod ndjson;
 #[cfg(feature = "nsight")]
 mod nsight;
+mod open;
+#[cfg(all(feature = "chrome", feature = "export"))]
+mod programs;
 mod support;

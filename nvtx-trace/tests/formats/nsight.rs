@@ -165,3 +165,38 @@ fn an_endless_view_is_not_run() {
 fn a_compressed_export_reads_alike() {
     assert_eq!(ranges(&open(crate::support::gzip(edited("")))), ranges(&edge()));
 }
+
+#[test]
+fn links_hold_when_their_times_tie() {
+    // A call and its first submit open at once; then a worker runs two tasks back to back, the
+    // first of which takes no time.
+    let trace = open(edited(
+        "DELETE FROM NVTX_EVENTS;
+         INSERT INTO NVTX_EVENTS (start, end, eventType, globalTid, text, color) VALUES
+             (10, 50, 59, 1, 'main', NULL), (10, 40, 59, 1, 'read', 1), (10, 15, 59, 1, 'open', NULL),
+             (5, 20, 59, 2, 'idle', NULL), (20, 20, 59, 2, 'first', 1), (20, 30, 59, 2, 'second', 1);
+         INSERT INTO NVTX_EVENTS (start, eventType, globalTid, domainId, text, uint64Value) VALUES
+             (0, 75, 1, 1, 'nvtx.links', NULL), (10, 34, 1, 1, 'call', 1),
+             (10, 34, 1, 1, 'submit', (1 << 32) + 1), (16, 34, 1, 1, 'submit', (1 << 32) + 2),
+             (20, 34, 2, 1, 'enter', (1 << 32) + 1), (20, 34, 2, 1, 'exit', (1 << 32) + 1),
+             (20, 34, 2, 1, 'enter', (1 << 32) + 2), (30, 34, 2, 1, 'exit', (1 << 32) + 2)",
+    ));
+    assert_eq!(
+        ranges(&trace),
+        [
+            ":idle 5..20",
+            ":main 10..50",
+            ":read 10..40 in main",
+            ":open 10..15 in read",
+            ":first 20..20 in read",
+            ":second 20..30 in read"
+        ]
+    );
+    let call = trace.calls().next().unwrap();
+    let tasks =
+        call.tasks().map(|task| (task.range().unwrap().name(), task.wait().unwrap().as_nanos()));
+    assert_eq!(
+        (call.name(), tasks.collect::<Vec<_>>()),
+        ("read", vec![("first", 10), ("second", 4)])
+    );
+}

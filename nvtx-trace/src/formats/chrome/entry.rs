@@ -10,7 +10,7 @@ use serde::de::{self, Deserializer as _};
 use serde_json::value::RawValue;
 
 use crate::event::Color;
-use crate::formats::payload_json;
+use crate::formats::json_values;
 
 pub(super) type Field<'a> = Option<&'a RawValue>;
 
@@ -78,11 +78,11 @@ impl Args<'_> {
     pub(super) fn payload(&self, type_name: Option<&str>) -> Option<Payload> {
         let json = self.payload?.get();
         let mut types = type_name.into_iter().chain(["u64", "i64", "f64"]);
-        types.find_map(|type_name| payload_json::parse(type_name, json))
+        types.find_map(|type_name| json_values::parse_payload(type_name, json))
     }
 
     pub(super) fn color(&self) -> Option<Color> {
-        Color::parse_argb(&text(self.color))
+        json_values::parse_color(&text(self.color))
     }
 }
 

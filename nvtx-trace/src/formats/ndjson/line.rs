@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::event::{Attributes, Color, Event, EventKind, ThreadId};
+use crate::event::{Attributes, Event, EventKind, ThreadId};
+use crate::formats::json_values;
 use crate::formats::limits::check_name;
-use crate::formats::payload_json;
 
 /// A string that is borrowed unless it has escapes. Serde would copy an `Option<Cow>`.
 #[derive(Deserialize)]
@@ -80,11 +80,12 @@ impl Line<'_> {
         name: &'a str,
     ) -> Result<Attributes<&'a str>, String> {
         let color = self.color.as_ref().map(|Text(color)| {
-            Color::parse_argb(color).ok_or_else(|| format!("the color `{color}` is not 0xAARRGGBB"))
+            json_values::parse_color(color)
+                .ok_or_else(|| format!("the color `{color}` is not 0xAARRGGBB"))
         });
         let payload = self.payload.map(|value| {
             let Text(type_name) = required(self.payload_type.as_ref(), "payload_type")?;
-            payload_json::parse(type_name, value.get())
+            json_values::parse_payload(type_name, value.get())
                 .ok_or_else(|| format!("the payload {value} is not of type `{type_name}`"))
         });
         Ok(Attributes {
@@ -95,14 +96,6 @@ impl Line<'_> {
             color: color.transpose()?,
             payload: payload.transpose()?,
         })
-    }
-}
-
-impl Color {
-    /// From `0xAARRGGBB`.
-    pub(in crate::formats) fn parse_argb(text: &str) -> Option<Self> {
-        let digits = text.strip_prefix("0x").filter(|digits| digits.len() == 8)?;
-        u32::from_str_radix(digits, 16).ok().map(Self::from_argb)
     }
 }
 

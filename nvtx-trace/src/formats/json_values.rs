@@ -1,9 +1,11 @@
-//! A payload's value in JSON, exactly. JSON has no number for an infinity or a NaN, so those are
-//! strings.
+//! Payloads and colours in JSON, exactly. JSON has no number for an infinity or a NaN, so those
+//! are strings.
 
 use std::io::{self, Write};
 
 use nvtx_protocol::Payload;
+
+use crate::event::Color;
 
 /// The names of NVTX's payload types, which count from 1.
 const TYPES: [&str; 6] = ["u64", "i64", "f64", "u32", "i32", "f32"];
@@ -15,7 +17,7 @@ pub(super) fn type_name(payload: Payload) -> &'static str {
     TYPES[usize::from(payload.to_raw().0) - 1]
 }
 
-pub(super) fn write(out: &mut impl Write, payload: Payload) -> io::Result<()> {
+pub(super) fn write_payload(out: &mut impl Write, payload: Payload) -> io::Result<()> {
     match (payload.as_integer(), payload.as_f64()) {
         (Some(integer), _) => Ok(serde_json::to_writer(out, &integer)?),
         (_, value) if value.is_finite() => write!(out, "{payload}"),
@@ -26,7 +28,7 @@ pub(super) fn write(out: &mut impl Write, payload: Payload) -> io::Result<()> {
 }
 
 /// The payload of the named type that `json` spells, as a number or a string.
-pub(super) fn parse(type_name: &str, json: &str) -> Option<Payload> {
+pub(super) fn parse_payload(type_name: &str, json: &str) -> Option<Payload> {
     let text = json.trim_matches('"');
     Some(match (type_name, text.strip_prefix("0x")) {
         ("u64", None) => Payload::U64(text.parse().ok()?),
@@ -41,4 +43,14 @@ pub(super) fn parse(type_name: &str, json: &str) -> Option<Payload> {
         ("f32", Some(bits)) => Payload::F32(f32::from_bits(u32::from_str_radix(bits, 16).ok()?)),
         _ => return None,
     })
+}
+
+pub(super) fn write_color(out: &mut impl Write, color: Color) -> io::Result<()> {
+    write!(out, "\"{:#010X}\"", color.argb())
+}
+
+/// From `0xAARRGGBB`.
+pub(super) fn parse_color(text: &str) -> Option<Color> {
+    let digits = text.strip_prefix("0x").filter(|digits| digits.len() == 8)?;
+    u32::from_str_radix(digits, 16).ok().map(Color::from_argb)
 }
