@@ -22,7 +22,7 @@ const WIDE = 28;
 const MARK_ROOM = 10;
 const LABEL_INSET = 5;
 /** The opacity of a pixel that its ranges hardly fill, out of 255. */
-const FAINTEST = 130;
+const FAINTEST = 150;
 const DIMMED = 0.2;
 
 /**
@@ -32,6 +32,16 @@ const DIMMED = 0.2;
  */
 function pixelOf(color, alpha) {
   return (alpha << 24) | ((color & 0xff) << 16) | (color & 0xff00) | (color >> 16);
+}
+
+/**
+ * @param {Int32Array} strip
+ * @param {number} left
+ * @param {number} right
+ * @param {number} pixel
+ */
+function paint(strip, left, right, pixel) {
+  for (let x = Math.max(left, 0); x < Math.min(right, strip.length); x++) strip[x] = pixel;
 }
 
 export class Bars {
@@ -94,14 +104,14 @@ export class Bars {
    * @param {Rows} rows
    * @param {number} row
    * @param {Int32Array} strip
-   * @param {boolean} solid whether even the thinnest are opaque
+   * @param {boolean} lit whether even the thinnest must stand out
    */
-  #scanRanges(rows, row, strip, solid) {
+  #scanRanges(rows, row, strip, lit) {
     const { viewport, theme, surface } = this.#page;
     const { from, to } = viewport;
     const { start, end, site, busy } = rows;
     const scale = strip.length / viewport.span;
-    const [wide, gapped] = [WIDE * surface.ratio, 4 * surface.ratio];
+    const [wide, hairline] = [WIDE * surface.ratio, surface.hairline];
     const high = rows.bounds[row + 1];
     const alone = [];
     let painted = false;
@@ -113,18 +123,25 @@ export class Bars {
         continue;
       }
       painted = true;
-      if (right - left >= 1) {
-        const last = Math.min(Math.round(right) - Number(right - left >= gapped), strip.length);
-        const pixel = pixelOf(theme.colorOf(site[slot++]), 255);
-        for (let x = Math.max(Math.round(left), 0); x < last; x++) strip[x] = pixel;
+      if (right - left >= hairline) {
+        const gap = Number(right - left >= 4 * hairline);
+        paint(
+          strip,
+          Math.round(left),
+          Math.round(right) - gap,
+          pixelOf(theme.colorOf(site[slot++]), 255),
+        );
         continue;
       }
-      // All that end in this pixel are drawn as one, the stronger the more of it they fill.
-      const x = Math.floor(right);
-      const next = rows.seek(from + (x + 1) / scale, slot + 1, high);
-      const filled = Math.min((busy[next - 1] - busy[slot]) * scale + right - left, 1);
-      const alpha = solid ? 255 : FAINTEST + (255 - FAINTEST) * filled;
-      if (x < strip.length && strip[x] === 0) strip[x] = pixelOf(theme.colorOf(site[slot]), alpha);
+      // All that end in one hairline are drawn as one, the stronger the more of it they fill.
+      const x = Math.floor(right / hairline) * hairline;
+      const next = rows.seek(from + (x + hairline) / scale, slot + 1, high);
+      const filled = Math.min(((busy[next - 1] - busy[slot]) * scale + right - left) / hairline, 1);
+      const pixel = pixelOf(
+        theme.thinColorOf(site[slot]),
+        lit ? 255 : FAINTEST + (255 - FAINTEST) * filled,
+      );
+      paint(strip, x, x + (lit ? 2 : 1) * hairline, pixel);
       slot = next;
     }
     return { alone, painted };
@@ -137,7 +154,7 @@ export class Bars {
    * @param {Int32Array} strip
    */
   #scanMarks(rows, row, strip) {
-    const { viewport, theme } = this.#page;
+    const { viewport, theme, surface } = this.#page;
     const { from, to } = viewport;
     const { start } = rows;
     const scale = strip.length / viewport.span;
@@ -155,9 +172,9 @@ export class Bars {
         continue;
       }
       const x = Math.floor((time - from) * scale);
-      if (x < strip.length) strip[x] = pixelOf(theme.markColorOf(rows.site[slot]), 255);
+      paint(strip, x, x + surface.hairline, pixelOf(theme.thinColorOf(rows.site[slot]), 255));
       painted = true;
-      slot = rows.seek(from + (x + 1) / scale, slot + 1, high);
+      slot = rows.seek(from + (x + surface.hairline) / scale, slot + 1, high);
     }
     return { alone, painted };
   }
@@ -214,7 +231,7 @@ export class Bars {
     const time = trace.items.start[item];
     const x = surface.snap(viewport.xOf(time));
     context.globalAlpha = dimmed ? DIMMED : 1;
-    context.fillStyle = cssColor(theme.markColorOf(trace.items.site[item]));
+    context.fillStyle = cssColor(theme.thinColorOf(trace.items.site[item]));
     context.beginPath();
     context.moveTo(x - 5, middle);
     context.lineTo(x, middle - 5);

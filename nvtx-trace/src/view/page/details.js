@@ -48,7 +48,7 @@ function itemCard({ trace, theme }, item) {
   const kind = mark ? "mark" : starter === NONE ? role : "start/end range";
   const owner =
     call === NONE || calls.item[call] === NONE ? "" : `${nameOf(trace, calls.item[call])} `;
-  return card(mark ? theme.markColorOf(site) : theme.colorOf(site), nameOf(trace, item), kind, [
+  return card(mark ? theme.thinColorOf(site) : theme.colorOf(site), nameOf(trace, item), kind, [
     [
       "Duration",
       !mark &&

@@ -39,11 +39,9 @@ export function drawRuler({ viewport, theme }, surface, { step, times }) {
     for (let fifth = 1; fifth < 5 && step >= 5; fifth++) {
       surface.fill(theme.line, viewport.xOf(time + (step * fifth) / 5), height - 4, 1, 3);
     }
+    const label = time === 0 ? "0" : formatTime(time, step, viewport.to);
+    if (x + 5 + context.measureText(label).width > width) break;
     context.fillStyle = theme.muted;
-    context.fillText(
-      time === 0 ? "0" : formatTime(time, step, viewport.to),
-      surface.snap(x + 5),
-      15,
-    );
+    context.fillText(label, surface.snap(x + 5), 15);
   }
 }

@@ -20,6 +20,11 @@ export class Surface {
     this.context = contextOf(host.querySelector("canvas"));
   }
 
+  /** The device pixels of the thinnest line that is still easy to see. */
+  get hairline() {
+    return Math.max(Math.round(this.ratio), 1);
+  }
+
   measure() {
     this.ratio = devicePixelRatio;
     const { canvas } = this.context;

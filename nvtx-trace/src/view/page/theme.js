@@ -87,9 +87,15 @@ export class Theme {
     return known === NONE ? (this.#colors[site] = this.#choose(site)) : known;
   }
 
-  /** A mark is too small to be seen in a calm colour. @param {number} site */
-  markColorOf(site) {
-    return this.#sites.color[site] === NONE ? 0x7b8696 : this.colorOf(site);
+  /** For marks and hairlines, which a calm colour would leave hard to see. @param {number} site */
+  thinColorOf(site) {
+    const color = this.colorOf(site);
+    return this.#sites.color[site] === NONE ? this.#stronger(color) : color;
+  }
+
+  /** A quarter of the way to black, or in the dark to white. @param {number} color */
+  #stronger(color) {
+    return color - ((color >> 2) & 0x3f3f3f) + (this.dark ? 0x3f3f3f : 0);
   }
 
   /** @param {number} site */
@@ -97,10 +103,8 @@ export class Theme {
     const own = this.#sites.color[site];
     const calm = this.dark ? CALM.dark : CALM.light;
     if (own === NONE) return calm[hashText(this.#sites.name[site]) % calm.length];
-    // White on white, or black on black, is moved a quarter of the way to the other.
-    const quarter = (own >> 2) & 0x3f3f3f;
-    if (this.dark) return luminance(own) < 0.025 ? own - quarter + 0x3f3f3f : own;
-    return luminance(own) > 0.93 ? own - quarter : own;
+    const vanishes = this.dark ? luminance(own) < 0.025 : luminance(own) > 0.93;
+    return vanishes ? this.#stronger(own) : own;
   }
 }
 
