@@ -106,6 +106,34 @@ test("a drag on the ruler zooms to that span, and one on the lanes pans", async 
   assert.match(await tooltipAt(page, [600, y]), /^first read/);
 });
 
+test("a double click glides to a range, and F to the whole of its call", async (t) => {
+  const page = await show(t, TWO_CALLS, { reducedMotion: "no-preference" });
+  await page.mouse.dblclick(...(await place(page, "left", 80)));
+  await page.locator("#shown", { hasText: "35.0 ms" }).waitFor();
+  await page.keyboard.press("f");
+  await page.locator("#shown", { hasText: "46.7 ms" }).waitFor();
+});
+
+test("two fingers that spread to twice the distance halve the span", async (t) => {
+  const page = await show(t, TWO_CALLS, { hasTouch: true });
+  const screen = await page.context().newCDPSession(page);
+  /** @param {number} distance */
+  const fingers = (distance) => [500, 500 + distance].map((x, id) => ({ x, y: 400, id }));
+  await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(100) });
+  await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(200) });
+  await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  assert.equal(await text(page, "#shown"), "51.0 ms");
+});
+
+test("a lane folds by its name, and unfolds where its rows were", async (t) => {
+  const page = await show(t, TWO_CALLS);
+  const nested = await place(page, "main", 36, 1);
+  await page.getByRole("button", { name: "main" }).click();
+  assert.equal(await colorAt(page, nested), WHITE);
+  await page.mouse.click(...nested);
+  assert.equal(await colorAt(page, nested), GREEN);
+});
+
 test("a search counts, lights and steps through its matches", async (t) => {
   const page = await show(t, TWO_CALLS);
   await page.keyboard.press("/");

@@ -17,7 +17,7 @@ test("markup in any name stays text", async (t) => {
   const page = await show(t, recording.view("--title", `</title></h1>${HOSTILE}`));
 
   await page.mouse.click(...(await place(page, "script", 50)));
-  assert.equal((await text(page, "#tooltip")).split(HOSTILE).length - 1, 4);
+  assert.equal((await text(page, "#selection")).split(HOSTILE).length - 1, 4);
   assert.equal(await page.title(), `</title></h1>${HOSTILE}`);
   await page.fill("#query", "</script><script>");
   assert.equal(await text(page, "#matches"), "1 found");

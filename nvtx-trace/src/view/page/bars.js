@@ -118,6 +118,7 @@ export class Bars {
     for (let slot = rows.seek(from, rows.bounds[row], high); slot < high && start[slot] <= to;) {
       const left = (start[slot] - from) * scale;
       const right = (end[slot] - from) * scale;
+      // An unclosed range has no right edge, so it is always among these.
       if (right - left >= wide) {
         alone.push(slot++);
         continue;

@@ -22,7 +22,7 @@ function card(color, name, kind, facts) {
   );
   return element(
     "section",
-    element("h2", swatch, element("span", name), element("small", kind)),
+    element("h2", swatch, element("span", name), element("small", kind === name ? "" : kind)),
     element("dl", ...entries),
   );
 }
@@ -115,10 +115,11 @@ export class Tooltip {
   update(page) {
     const { hovered, pointer } = page;
     const box = this.#box;
-    box.hidden = hovered === NONE;
+    // The footer has the same to say of what is selected, and covers none of its work.
+    box.hidden = hovered === NONE || hovered === page.selected;
     if (hovered !== NONE && hovered !== this.#item) box.replaceChildren(itemCard(page, hovered));
     this.#item = hovered;
-    if (hovered === NONE || !pointer) return;
+    if (box.hidden || !pointer) return;
     const origin = page.surface.host.getBoundingClientRect();
     const x = clamp(origin.left + pointer.x + 14, 0, innerWidth - box.offsetWidth - 6);
     const below = origin.top + pointer.y + 18;

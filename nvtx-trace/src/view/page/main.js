@@ -11,6 +11,7 @@ import { readTrace } from "./trace.js";
 try {
   const trace = await readTrace();
   byId("totals").textContent = totalsOf(trace);
+  byId("hint-calls").hidden = trace.calls.index.length === 0;
   if (trace.items.count === 0) {
     byId("notice").textContent = "This trace has no ranges and no marks.";
   } else {

@@ -103,18 +103,21 @@ export class Overview {
    */
   #fillArea(loads, color, heightOf, floor) {
     const { surface } = this;
-    surface.context.fillStyle = color;
+    // As one path, bins that share a pixel do not darken it.
+    surface.context.beginPath();
     loads.forEach((load, bin) => {
       if (load <= 0) return;
       const left = surface.snap((bin / BINS) * surface.width);
       const right = surface.snap(((bin + 1) / BINS) * surface.width);
       const height = surface.snap(heightOf(load));
-      surface.context.fillRect(
+      surface.context.rect(
         left,
         surface.snap(floor) - height,
         Math.max(right - left, 1 / surface.ratio),
         height,
       );
     });
+    surface.context.fillStyle = color;
+    surface.context.fill();
   }
 }
