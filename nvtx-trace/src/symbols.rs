@@ -10,8 +10,15 @@ pub(crate) struct Symbol(u32);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Symbols(IndexSet<Box<str>, foldhash::fast::RandomState>);
 
+/// The default domain's name. It is kept out of the table: comparing its dangling pointer makes
+/// some CPUs take a slow path in `memcmp`, which was an eighth of the time to read a trace.
+const EMPTY: Symbol = Symbol(u32::MAX);
+
 impl Symbols {
     pub(crate) fn intern(&mut self, text: &str) -> Symbol {
+        if text.is_empty() {
+            return EMPTY;
+        }
         let index = match self.0.get_index_of(text) {
             Some(index) => index,
             None => self.0.insert_full(text.into()).0,
@@ -20,6 +27,6 @@ impl Symbols {
     }
 
     pub(crate) fn text(&self, symbol: Symbol) -> &str {
-        &self.0[symbol.0 as usize]
+        if symbol == EMPTY { "" } else { &self.0[symbol.0 as usize] }
     }
 }

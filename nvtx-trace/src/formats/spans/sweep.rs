@@ -94,8 +94,10 @@ impl<'a, S: Sink> Sweep<'a, S> {
     pub(super) fn thread(&mut self, thread: ThreadId, mut items: Vec<Item>) {
         (self.thread, self.awaits_range) = (thread, false);
         self.runs.clear();
-        // Latest first, since a vector can only shrink from its end.
-        items.sort_unstable_by_key(|item| Reverse((item.time, item.order)));
+        // Files hold a few long runs that are in order, which the stable sort only has to merge.
+        items.sort_by_key(|item| (item.time, item.order));
+        // A vector can only shrink from its end.
+        items.reverse();
         let mut group = Vec::new();
         while let Some(first) = items.pop() {
             self.close(|open| open.end.0 < first.time);
