@@ -35,6 +35,9 @@ impl<R: Read> Read for Gunzip<'_, R> {
         }
         let count = match self.decoder.read(buffer) {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                if self.unpacked == 0 {
+                    return Err(Problem::invalid("the gzip stream is cut off at its start").into());
+                }
                 self.reading.warn("the gzip stream is cut off");
                 self.cut_off = true;
                 0

@@ -47,15 +47,12 @@ fn a_huge_file_is_refused_unread() {
 fn a_gzip_bomb_is_refused_near_its_beginning() {
     use crate::support::gzip;
 
-    let member = gzip(format!("{}\n", " ".repeat(MIB)));
-    let bomb = [gzip(HEADER), member.repeat(4096)].concat();
-    let mut unread = &bomb[..];
-    let error = Trace::read_ndjson(&mut unread).unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "expands more than the limit of 200 times; if you trust it, gunzip it first"
-    );
-    assert!(unread.len() > bomb.len() / 100 * 95);
+    let bomb = [gzip(nvtx_protocol::file::MAGIC), gzip(vec![0; MIB]).repeat(4096)].concat();
+    let read = std::cell::Cell::new(0);
+    let opened = nvtx_trace::__private::open_timeline(&[file(&bomb)], &|at| read.set(at.done));
+    let cause = ": expands more than the limit of 200 times; if you trust it, gunzip it first";
+    assert!(opened.unwrap_err().to_string().ends_with(cause));
+    assert!(read.get() < bomb.len() as u64 / 20);
 }
 
 #[cfg(feature = "chrome")]

@@ -121,6 +121,16 @@ fn a_damaged_line_is_named_with_its_cause() {
 }
 
 #[test]
+fn events_on_the_line_of_the_header_are_not_dropped() {
+    for line_end in ["\r", " ", ""] {
+        assert_eq!(
+            refusal(V1.replace('\n', line_end)),
+            "line 1: more text follows the header; lines must end in LF or CRLF"
+        );
+    }
+}
+
+#[test]
 fn what_a_later_release_adds_is_skipped_and_counted() {
     let added = r#"{"time":1,"pid":1,"tid":1,"event":"counter"}
                    {"time":2,"pid":1,"tid":1,"event":"mark","name":"kept","gpu":[{}]}"#;
@@ -136,4 +146,13 @@ fn saving_reports_the_file_that_failed() {
     let error = open(V1).save(&path).unwrap_err();
     assert_eq!(error.io_error_kind(), Some(std::io::ErrorKind::NotFound));
     assert!(error.to_string().starts_with(path.to_str().unwrap()));
+}
+
+#[test]
+fn the_manual_shows_what_is_written() {
+    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/formats.md");
+    let manual = std::fs::read_to_string(manual).unwrap();
+    let example = manual.split("```").find_map(|block| block.strip_prefix("ndjson\n")).unwrap();
+    assert_eq!(ranges(&open(example)), ["app:read 100..400"]);
+    assert_eq!(ndjson(&open(example)), example);
 }

@@ -87,6 +87,7 @@ fn gzip_may_have_several_members_or_be_cut_off() {
     let cut = open(&packed[..packed.len() - 60]);
     assert!(cut.events().len() > 10 && V1.starts_with(&ndjson(&cut)));
     assert_eq!(warnings(&cut)[0], "the gzip stream is cut off");
+    assert_eq!(refusal(&packed[..12]), "the gzip stream is cut off at its start");
 
     *packed.iter_mut().nth_back(5).unwrap() ^= 1;
     assert!(refusal(packed).starts_with("damaged gzip data: "));

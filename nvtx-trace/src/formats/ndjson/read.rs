@@ -114,8 +114,10 @@ impl Reader {
         }
         if !self.has_header {
             let expected =
-                || format!("expected the header {{\"format\":\"{FORMAT}\",\"version\":{VERSION}}}");
-            Header::of(bytes).ok_or_else(expected)?.check()?;
+                format!(r#"expected the header {{"format":"{FORMAT}","version":{VERSION}}}"#);
+            Header::of(bytes).ok_or(expected)?.check()?;
+            serde_json::from_slice::<IgnoredAny>(bytes)
+                .map_err(|_| "more text follows the header; lines must end in LF or CRLF")?;
             self.has_header = true;
             return Ok(());
         }
