@@ -1,0 +1,72 @@
+//! What the fuzz targets share: open bytes as a file, then use all that was read.
+
+use std::hint::black_box;
+use std::io::{Write, sink};
+
+use nvtx_trace::{Timeline, Trace};
+
+/// Opens `bytes` as a user's file would be. A refusal must be one printable line.
+pub fn open(bytes: &[u8]) -> Option<Trace> {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(bytes).unwrap();
+    Trace::open(&file).inspect_err(|error| assert_printable(&error.to_string())).ok()
+}
+
+/// Walks every view, runs every export, and checks those that must read back.
+pub fn exercise(trace: &Trace) {
+    walk(trace);
+    trace.write_perfetto(sink()).unwrap();
+    trace.write_folded(sink()).unwrap();
+
+    let mut ndjson = Vec::new();
+    trace.write_ndjson(&mut ndjson).unwrap();
+    assert!(Trace::read_ndjson(&ndjson[..]).unwrap().events().eq(trace.events()));
+
+    // Times in Chrome JSON are signed.
+    if trace.events().all(|event| event.time < i64::MAX as u64) {
+        let mut chrome = Vec::new();
+        trace.write_chrome(&mut chrome).unwrap();
+        assert_eq!(spans(&open(&chrome).unwrap()), spans(trace));
+    }
+}
+
+fn spans(timeline: &Timeline) -> Vec<impl Ord + std::fmt::Debug> {
+    let mut spans: Vec<_> = timeline
+        .ranges()
+        .map(|range| {
+            let name = (range.domain().to_owned(), range.name().to_owned());
+            (range.start(), range.end(), range.kind(), range.thread().id(), name)
+        })
+        .collect();
+    spans.sort();
+    spans
+}
+
+fn walk(timeline: &Timeline) {
+    timeline.warnings().for_each(assert_printable);
+    black_box((timeline.faults().to_string(), timeline.end() - timeline.start()));
+    timeline.threads().for_each(|thread| assert_printable(&thread.to_string()));
+    for range in timeline.ranges() {
+        assert!(range.exclusive() <= range.duration());
+        assert!(range.children().all(|child| child.parent() == Some(range)));
+        black_box((range.ancestors().count(), range.marks().count(), range.overlap(range)));
+        black_box((range.payload(), range.color(), range.category(), range.is_poll()));
+        black_box((range.call(), range.task()));
+    }
+    for mark in timeline.marks() {
+        black_box((mark.time(), mark.ancestors().count(), mark.call(), mark.category()));
+    }
+    for call in timeline.calls() {
+        assert!(call.tasks().all(|task| task.call() == call));
+        black_box(std::iter::successors(Some(call), |call| call.parent()).count());
+        black_box((call.name(), call.color(), call.duration(), call.children().count()));
+    }
+    for task in timeline.tasks() {
+        assert!(task.end().is_none_or(|end| end >= task.start()));
+        black_box((task.wait(), task.submitter(), task.ranges().count(), task.spans().count()));
+    }
+}
+
+fn assert_printable(text: &str) {
+    assert!(!text.contains(char::is_control), "{text:?}");
+}
