@@ -3,11 +3,9 @@
 mod commands;
 #[allow(dead_code)]
 mod input;
-#[allow(dead_code)]
 mod message;
-#[allow(dead_code)]
 mod output;
-#[allow(dead_code)]
+mod pending_file;
 mod progress;
 
 use std::io;

@@ -1,14 +1,14 @@
 //! Where a result goes. A file appears whole or not at all.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::OpenOptions;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use tempfile::TempPath;
 
 use crate::input;
 use crate::message::Usage;
+use crate::pending_file::PendingFile;
 
 const BUFFER: usize = 1 << 16;
 
@@ -22,8 +22,7 @@ pub struct Output {
     buffer: Vec<u8>,
     is_terminal: bool,
     name: String,
-    /// The temporary file that is being written, and the path that it will take.
-    rename: Option<(TempPath, PathBuf)>,
+    pending: Option<PendingFile>,
     closed: bool,
 }
 
@@ -56,23 +55,17 @@ impl Output {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
-        let target = follow_links(path)?;
-        let folder = target.parent().unwrap_or(&target);
-        fs::metadata(folder)?;
-        // Unlike the crate's own files, this gets the permissions of any new file.
-        let temporary = tempfile::Builder::new()
-            .prefix(".nvtx-")
-            .make_in(folder, |path| File::create_new(path));
-        let (file, temporary) = temporary?.into_parts();
+        let pending = PendingFile::create(path)?;
+        let file = pending.file.try_clone()?;
         if let Some(permissions) = permissions {
             file.set_permissions(permissions)?;
         }
-        Ok(Self { rename: Some((temporary, target)), ..Self::new(file, name) })
+        Ok(Self { pending: Some(pending), ..Self::new(file, name) })
     }
 
     fn new(writer: impl Write + IsTerminal + 'static, name: String) -> Self {
         let (is_terminal, buffer) = (writer.is_terminal(), Vec::with_capacity(BUFFER));
-        Self { writer: Box::new(writer), buffer, is_terminal, name, rename: None, closed: false }
+        Self { writer: Box::new(writer), buffer, is_terminal, name, pending: None, closed: false }
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -83,11 +76,8 @@ impl Output {
     pub fn finish(mut self) -> anyhow::Result<()> {
         self.flush()?;
         drop(self.writer);
-        if let Some((temporary, target)) = self.rename {
-            let renamed = temporary.persist(target).map_err(|failure| failure.error);
-            renamed.with_context(|| format!("cannot write {}", self.name))?;
-        }
-        Ok(())
+        let committed = self.pending.map_or(Ok(()), PendingFile::commit);
+        committed.with_context(|| format!("cannot write {}", self.name))
     }
 
     /// Writes out the buffer, and then `more`.
@@ -134,15 +124,4 @@ impl Write for Output {
 /// Whether `path` names a stream that the shell opened, whatever file is behind it.
 fn is_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|prefix| path.starts_with(prefix))
-}
-
-/// The absolute path that writing to `path` would reach, whether or not a file is there.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = std::path::absolute(path)?;
-    // Opening the path has shown that the links form no loop.
-    while let Ok(target) = fs::read_link(&path) {
-        path.pop();
-        path.push(target);
-    }
-    Ok(path)
 }

@@ -116,3 +116,16 @@ fn a_failed_write_names_the_output() {
         assert!(message.starts_with("error: cannot write standard output: No space"), "{message}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_command_that_is_killed_leaves_nothing_behind() {
+    let sandbox = with_a_trace();
+    let mut command = sandbox.command(&["export", "-", "--to", "ndjson", "-o", "out"]);
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    // It is more than a pipe holds, so once this returns the command is writing.
+    child.stdin.as_ref().unwrap().write_all(sandbox.read("run").repeat(5_000).as_bytes()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(sandbox.names(), ["run"]);
+}
