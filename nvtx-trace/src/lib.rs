@@ -4,6 +4,10 @@
 
 mod event;
 mod formats;
+mod spreadsheet;
+pub mod stats;
+#[cfg(feature = "summarize")]
+mod summarize;
 mod symbols;
 mod text;
 mod timeline;
@@ -25,6 +29,14 @@ pub mod __private {
     pub use crate::formats::export::ChromeWriter;
     pub use crate::formats::ndjson::NdjsonWriter;
     pub use crate::formats::{Progress, is_trace, open_timeline, open_trace, read_files};
+    pub use crate::spreadsheet::spreadsheet_text;
+    pub use crate::stats::internal::*;
     pub use crate::text::{Printable, Readable};
     pub use crate::trace::TraceBuilder;
+
+    /// What `nvtx summarize` runs.
+    #[cfg(feature = "summarize")]
+    pub mod summarize {
+        pub use crate::summarize::*;
+    }
 }

@@ -23,6 +23,10 @@ mod source;
 #[cfg(any(feature = "chrome", feature = "nsight"))]
 mod spans;
 mod unicode;
+#[cfg(feature = "summarize")]
+mod whole_text;
 
 pub use error::Error;
 pub use open::{Progress, is_trace, open_timeline, open_trace, read_files};
+#[cfg(feature = "summarize")]
+pub(crate) use whole_text::read_whole_text;

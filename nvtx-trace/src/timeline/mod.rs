@@ -12,6 +12,7 @@ mod range;
 mod rows;
 mod stack;
 mod thread;
+mod walk;
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -23,6 +24,7 @@ pub(crate) use builder::TimelineBuilder;
 pub use call::{Call, Task};
 pub use range::{Mark, Range, RangeKind};
 pub use thread::Thread;
+pub(crate) use walk::Step;
 
 use crate::symbols::{Symbol, Symbols};
 use rows::{CallRow, Groups, Index, Row, RunRow, Shape, Site, TaskRow, ThreadRow};

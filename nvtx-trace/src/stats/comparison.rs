@@ -1,0 +1,277 @@
+//! What changed between two sets of runs.
+
+use std::fmt;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+
+use super::{Failure, RangeKey, RangeReport, RangeStats, Run, duration};
+
+/// The figure of a range that is compared. It prints as a phrase, such as `inclusive time`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Measure {
+    /// [`RangeStats::inclusive`].
+    #[default]
+    Inclusive,
+    /// [`RangeStats::exclusive`].
+    Exclusive,
+    /// The mean duration.
+    Mean,
+    /// The median duration.
+    Median,
+    /// The 99th percentile of the durations.
+    P99,
+    /// The longest duration.
+    Max,
+}
+
+impl Measure {
+    /// This figure of `stats`.
+    #[must_use]
+    pub fn of(self, stats: &RangeStats) -> Duration {
+        match self {
+            Self::Inclusive => stats.inclusive,
+            Self::Exclusive => stats.exclusive,
+            Self::Mean => stats.durations.mean(),
+            Self::Median => stats.durations.median(),
+            Self::P99 => stats.durations.p99(),
+            Self::Max => stats.durations.max(),
+        }
+    }
+
+    fn is_total(self) -> bool {
+        matches!(self, Self::Inclusive | Self::Exclusive)
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Inclusive => "inclusive time",
+            Self::Exclusive => "exclusive time",
+            Self::Mean => "mean time",
+            Self::Median => "median time",
+            Self::P99 => "p99 time",
+            Self::Max => "longest time",
+        })
+    }
+}
+
+/// A figure over the runs of one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Spread {
+    /// The least in any run.
+    pub min: Duration,
+    /// The median of the runs, which is what is compared.
+    pub median: Duration,
+    /// The most in any run.
+    pub max: Duration,
+}
+
+/// One range over the runs of one side. A run that lacks it has a count and totals of zero, and no
+/// say in its mean, median, p99 or maximum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Side {
+    /// The compared figure.
+    pub time: Spread,
+    /// The median of the runs' counts.
+    pub count: f64,
+}
+
+impl Side {
+    /// `rows` has one entry for each of the `runs` that closed such a range.
+    fn new(rows: &[&RangeStats], runs: usize, measure: Measure) -> Option<Self> {
+        if rows.is_empty() {
+            return None;
+        }
+        let sorted = |figure: &dyn Fn(&RangeStats) -> u128, len: usize| {
+            let mut values: Vec<u128> = rows.iter().map(|row| figure(row)).collect();
+            values.resize(len, 0);
+            values.sort_unstable();
+            values
+        };
+        let twice_the_median = |all: &[u128]| all[(all.len() - 1) / 2] + all[all.len() / 2];
+        let timed_runs = if measure.is_total() { runs } else { rows.len() };
+        let times = sorted(&|row| measure.of(row).as_nanos(), timed_runs);
+        let counts = sorted(&|row| row.durations.count().into(), runs);
+        Some(Self {
+            time: Spread {
+                min: duration(times[0]),
+                median: duration(twice_the_median(&times) / 2),
+                max: duration(times[timed_runs - 1]),
+            },
+            count: twice_the_median(&counts) as f64 / 2.0,
+        })
+    }
+}
+
+/// Which way a range went. It prints in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It takes longer.
+    Worse,
+    /// It takes less time.
+    Better,
+    /// Only the new runs have it.
+    New,
+    /// Only the base runs have it.
+    Gone,
+    /// It takes the same time.
+    Same,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Worse => "worse",
+            Self::Better => "better",
+            Self::New => "new",
+            Self::Gone => "gone",
+            Self::Same => "same",
+        })
+    }
+}
+
+/// One range before and after. At least one side has it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    /// Which range.
+    pub key: RangeKey,
+    /// The figure that is compared.
+    pub measure: Measure,
+    /// Its figures before.
+    pub base: Option<Side>,
+    /// Its figures after.
+    pub new: Option<Side>,
+}
+
+impl Change {
+    /// Which way it went.
+    #[must_use]
+    pub fn status(&self) -> Status {
+        let [base, new] = self.times();
+        match (self.base, self.new) {
+            (None, _) => Status::New,
+            (_, None) => Status::Gone,
+            _ if new > base => Status::Worse,
+            _ if new < base => Status::Better,
+            _ => Status::Same,
+        }
+    }
+
+    /// How much time a run gains or loses by it: the change of a total, or the change of a figure
+    /// per range times the count.
+    #[must_use]
+    pub fn impact(&self) -> Duration {
+        let [base, new] = self.times();
+        match self.new.or(self.base) {
+            Some(side) if !self.measure.is_total() => {
+                duration((base.abs_diff(new).as_nanos() as f64 * side.count) as u128)
+            }
+            _ => base.abs_diff(new),
+        }
+    }
+
+    /// By how many percent the time grew; negative if it shrank, and `None` unless both sides have
+    /// the range. Growth from zero is infinite.
+    #[must_use]
+    pub fn percent(&self) -> Option<f64> {
+        let [base, new] = self.times().map(|time| time.as_nanos() as f64);
+        self.base.and(self.new).map(|_| percent(base, new))
+    }
+
+    /// The medians before and after, with zero for a side that lacks the range.
+    #[doc(hidden)]
+    pub fn times(&self) -> [Duration; 2] {
+        [self.base, self.new].map(|side| side.map_or(Duration::ZERO, |side| side.time.median))
+    }
+
+    /// Likewise the counts.
+    #[doc(hidden)]
+    pub fn counts(&self) -> [f64; 2] {
+        [self.base, self.new].map(|side| side.map_or(0.0, |side| side.count))
+    }
+}
+
+/// Multiplying first keeps a growth of exactly 10% from reading as a little more.
+pub(super) fn percent(base: f64, new: f64) -> f64 {
+    if base == new { 0.0 } else { (new - base) * 100.0 / base }
+}
+
+/// The ranges of base runs beside those of new runs.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    changes: Vec<Change>,
+    doubts: Vec<Failure>,
+}
+
+/// What the runs of one side have of one range.
+#[derive(Default)]
+struct Found<'a> {
+    closed: Vec<&'a RangeStats>,
+    most_unclosed: u64,
+}
+
+impl Comparison {
+    /// Compares the median of `measure` over the `base` runs with that over the `new` ones.
+    #[must_use]
+    pub fn new(base: &[RangeReport], new: &[RangeReport], measure: Measure) -> Self {
+        let mut doubts = Vec::new();
+        let mut found: IndexMap<&RangeKey, [Found<'_>; 2], foldhash::fast::RandomState> =
+            IndexMap::default();
+        let sides = [(base, Run::Base as fn(usize) -> Run), (new, Run::New)];
+        for (side, (reports, run)) in sides.into_iter().enumerate() {
+            for (index, report) in reports.iter().enumerate() {
+                if report.rows().iter().all(|row| row.durations.count() == 0) {
+                    doubts.push(Failure::Empty(run(index)));
+                }
+                if report.lost > 0 {
+                    doubts.push(Failure::LostEvents(run(index), report.lost));
+                }
+                if report.is_cut_off {
+                    doubts.push(Failure::CutOff(run(index)));
+                }
+                for row in report.rows() {
+                    let found = &mut found.entry(&row.key).or_default()[side];
+                    found.closed.extend((row.durations.count() > 0).then_some(row));
+                    found.most_unclosed = found.most_unclosed.max(row.unclosed);
+                }
+            }
+        }
+
+        let any_empty = doubts.iter().any(|doubt| matches!(doubt, Failure::Empty(_)));
+        let mut changes = Vec::new();
+        for (key, [before, after]) in found {
+            if after.most_unclosed > before.most_unclosed {
+                doubts.push(Failure::LeftOpen(key.clone()));
+            }
+            let base = Side::new(&before.closed, base.len(), measure);
+            let new = Side::new(&after.closed, new.len(), measure);
+            if base.or(new).is_some() {
+                changes.push(Change { key: key.clone(), measure, base, new });
+            }
+        }
+        if !any_empty && changes.iter().all(|change| change.base.and(change.new).is_none()) {
+            doubts.push(Failure::NothingInCommon);
+        }
+        changes
+            .sort_unstable_by(|a, b| b.impact().cmp(&a.impact()).then_with(|| a.key.cmp(&b.key)));
+        Self { changes, doubts }
+    }
+
+    /// Every range of either side, the largest impact first.
+    #[must_use]
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// The reasons not to trust the changes. Each fails every [`Gate`](super::Gate).
+    #[must_use]
+    pub fn doubts(&self) -> &[Failure] {
+        &self.doubts
+    }
+}

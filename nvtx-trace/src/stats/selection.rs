@@ -1,0 +1,66 @@
+//! Which part of a timeline is counted.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::{Thread, Timeline};
+
+/// Takes a domain and a name.
+type NameTest<'a> = &'a dyn Fn(&str, &str) -> bool;
+
+/// A filter by name, thread and time. Each test runs once for a name or a thread, not for each range.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    /// Whether a domain and name count.
+    pub name: NameTest<'a>,
+    /// Whether a thread counts.
+    pub thread: &'a dyn Fn(Thread<'_>) -> bool,
+    /// The start of the window.
+    pub from: Duration,
+    /// The end of the window.
+    pub to: Duration,
+}
+
+impl Selection<'_> {
+    /// Everything.
+    pub const ALL: Self =
+        Self { name: &|_, _| true, thread: &|_| true, from: Duration::ZERO, to: Duration::MAX };
+
+    /// Whether each thread counts, by its position.
+    pub(super) fn threads(&self, timeline: &Timeline) -> Vec<bool> {
+        timeline.threads().map(self.thread).collect()
+    }
+
+    /// Whether an interval lies wholly in the window. One that never ended only has to start there.
+    pub(super) fn contains(&self, start: Duration, end: Option<Duration>) -> bool {
+        self.from <= start && end.unwrap_or(start) <= self.to
+    }
+}
+
+impl fmt::Debug for Selection<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { from, to, .. } = self;
+        f.debug_struct("Selection").field("from", from).field("to", to).finish_non_exhaustive()
+    }
+}
+
+/// Something that is worked out once for all ranges of a site.
+#[derive(Debug)]
+pub(super) struct BySite<T>(Vec<Option<T>>);
+
+impl<T: Copy> BySite<T> {
+    pub(super) fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    pub(super) fn get_or_insert_with(&mut self, site: usize, make: impl FnOnce() -> T) -> T {
+        if site >= self.0.len() {
+            self.0.resize(site + 1, None);
+        }
+        *self.0[site].get_or_insert_with(make)
+    }
+
+    pub(super) fn get(&self, site: usize) -> Option<T> {
+        *self.0.get(site)?
+    }
+}

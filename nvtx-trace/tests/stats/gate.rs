@@ -1,0 +1,119 @@
+use std::time::Duration;
+
+use nvtx_trace::EventKind;
+use nvtx_trace::stats::{self, Comparison, Failure, Gate, Measure, RangeReport, Run, Status};
+
+use crate::script::{ns, script};
+
+const MS: u64 = 1_000_000;
+const TEN_PERCENT: Gate = Gate::new().time_over_percent(10.0);
+
+/// Ranges one after the other, with these durations.
+fn run(ranges: &[(&str, u64)]) -> RangeReport {
+    let (mut script, mut now) = (script(), 0);
+    for &(name, duration) in ranges {
+        script.range(name, now, now + duration);
+        now += duration;
+    }
+    stats::ranges(&script.trace())
+}
+
+fn compare(base: RangeReport, new: RangeReport) -> Comparison {
+    Comparison::new(&[base], &[new], Measure::Inclusive)
+}
+
+#[test]
+fn changes_are_ranked_by_impact() {
+    let base = run(&[("worse", 100), ("better", 1000), ("gone", 30), ("same", 5)]);
+    let new = run(&[("worse", 300), ("better", 500), ("new", 40), ("same", 5)]);
+    let comparison = compare(base, new);
+    let changes: Vec<_> = comparison
+        .changes()
+        .iter()
+        .map(|change| (change.status(), change.impact(), change.percent()))
+        .collect();
+    let expected = [
+        (Status::Better, ns(500), Some(-50.0)),
+        (Status::Worse, ns(200), Some(200.0)),
+        (Status::New, ns(40), None),
+        (Status::Gone, ns(30), None),
+        (Status::Same, ns(0), Some(0.0)),
+    ];
+    assert_eq!(changes, expected);
+}
+
+#[test]
+fn the_limit_itself_passes_and_a_nanosecond_more_fails() {
+    let passes =
+        |time| TEN_PERCENT.check(&compare(run(&[("a", 10 * MS)]), run(&[("a", time)]))).passed();
+    assert_eq!([10 * MS, 11 * MS, 11 * MS + 1].map(passes), [true, true, false]);
+}
+
+#[test]
+fn the_floor_spares_small_changes_but_not_many_of_them() {
+    let comparison = |count| {
+        let [base, new] = [100, 200].map(|time| [run(&vec![("a", time); count])]);
+        Comparison::new(&base, &new, Measure::Median)
+    };
+    assert!(TEN_PERCENT.check(&comparison(999)).passed());
+    assert!(!TEN_PERCENT.check(&comparison(1000)).passed());
+    assert!(!TEN_PERCENT.floor(Duration::ZERO).check(&comparison(1)).passed());
+}
+
+#[test]
+fn growth_from_zero_fails_and_so_does_a_limit_that_is_no_number() {
+    let verdict = TEN_PERCENT.check(&compare(run(&[("a", 0)]), run(&[("a", MS)])));
+    assert_eq!(verdict.to_string(), "the gate failed:\n  app:a: inclusive time 0 ns -> 1.00 ms");
+    let comparison = compare(run(&[("a", MS)]), run(&[("a", 2 * MS)]));
+    assert!(!Gate::new().time_over_percent(f64::NAN).check(&comparison).passed());
+}
+
+#[test]
+fn medians_ignore_one_slow_run() {
+    let runs = |times: [u64; 3]| times.map(|time| run(&[("a", time * MS)]));
+    let comparison = Comparison::new(&runs([10, 11, 9]), &runs([10, 90, 9]), Measure::Inclusive);
+    let time = comparison.changes()[0].new.unwrap().time;
+    assert_eq!([time.min, time.median, time.max], [9 * MS, 10 * MS, 90 * MS].map(ns));
+    assert!(TEN_PERCENT.check(&comparison).passed());
+}
+
+#[test]
+fn a_run_without_a_range_has_a_total_of_zero_but_no_mean() {
+    let runs = [run(&[("a", 8), ("b", 1)]), run(&[("b", 1)])];
+    let side = |measure| Comparison::new(&runs, &runs, measure).changes()[0].base.unwrap();
+    assert_eq!(
+        (side(Measure::Inclusive).time.median, side(Measure::Inclusive).count),
+        (ns(4), 0.5)
+    );
+    assert_eq!(side(Measure::Mean).time.median, ns(8));
+}
+
+#[test]
+fn counts_are_gated_whatever_the_time() {
+    let comparison = compare(
+        run(&[("a", 9), ("b", 1), ("b", 1)]),
+        run(&[("a", 1), ("a", 1), ("b", 1), ("c", 1)]),
+    );
+    assert!(TEN_PERCENT.check(&comparison).passed());
+    let verdict = Gate::new().count_over_percent(0.0).check(&comparison);
+    let failures: Vec<_> = verdict.failures().iter().map(Failure::to_string).collect();
+    assert_eq!(failures, ["app:a: count 1 -> 2 (+100.0%)", "app:c: count 0 -> 1"]);
+}
+
+#[test]
+fn what_cannot_be_trusted_fails_any_gate() {
+    let good = || run(&[("a", 5)]);
+    let failures = |base, new| Gate::new().check(&compare(base, new)).failures().to_vec();
+    assert_eq!(failures(good(), good()), []);
+    assert_eq!(failures(good(), run(&[])), [Failure::Empty(Run::New(0))]);
+    assert_eq!(failures(good(), run(&[("b", 5)])), [Failure::NothingInCommon]);
+    assert!(!Gate::new().check(&Comparison::new(&[], &[], Measure::Inclusive)).passed());
+
+    let lossy =
+        stats::ranges(&script().range("a", 0, 5).event(5, EventKind::Lost { count: 3 }).trace());
+    assert_eq!(failures(lossy, good()), [Failure::LostEvents(Run::Base(0), 3)]);
+
+    let hung = || stats::ranges(&script().range("a", 0, 5).push(5, "b").trace());
+    assert!(matches!(&failures(good(), hung())[..], [Failure::LeftOpen(key)] if key.name() == "b"));
+    assert_eq!(failures(hung(), hung()), []);
+}
