@@ -1,12 +1,16 @@
 //! The `nvtx` command: flags in, library calls, text out.
 
 mod commands;
+mod filters;
 #[allow(dead_code)]
 mod input;
+mod labels;
 mod message;
 mod output;
 mod pending_file;
 mod progress;
+mod table;
+mod units;
 
 use std::io;
 use std::process::ExitCode;

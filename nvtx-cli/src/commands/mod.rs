@@ -1,23 +1,32 @@
 //! The subcommands. Each module has its `Args` and a `run`.
 
 mod completions;
+mod diff;
 mod export;
+mod report;
+mod summarize;
 mod view;
 
 use std::process::ExitCode;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    Report(report::Args),
+    Diff(diff::Args),
     View(view::Args),
     Export(export::Args),
+    Summarize(summarize::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Report(args) => report::run(args),
+            Self::Diff(args) => diff::run(args),
             Self::View(args) => view::run(args),
             Self::Export(args) => export::run(args),
+            Self::Summarize(args) => summarize::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -3,8 +3,11 @@
 #[allow(dead_code)]
 mod support;
 
+mod diff;
 mod export;
 #[cfg(unix)]
 mod files;
+mod report;
 mod shell;
+mod summarize;
 mod view;

@@ -1,0 +1,185 @@
+//! `--kind calls`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use nvtx_trace::__private::{CallTally, keep_top};
+use nvtx_trace::stats::{CallGroup, CallStats};
+use nvtx_trace::{Range, Task};
+
+use super::{Job, Sort, warn_of_left_out};
+use crate::labels::{differ, label};
+use crate::table::{Cell, Columns, Format, Table};
+
+const DEFAULT_SLOWEST: usize = 5;
+
+pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
+    let wanted = job.args.slowest.unwrap_or(DEFAULT_SLOWEST);
+    let (mut tally, mut slowest) = (CallTally::default(), Slowest::new(wanted));
+    job.each_timeline(|file, timeline| {
+        tally.add(timeline, job.selection, |call| slowest.offer(file, call));
+    })?;
+    slowest.prune();
+
+    let mut groups = tally.finish();
+    let unfinished = groups.iter().filter(|group| group.unfinished > 0);
+    let named = |group: &CallGroup| (label(&group.domain, &group.name, true), group.unfinished);
+    warn_of_left_out("unfinished call", unfinished.map(named));
+    groups.retain(|group| group.durations.count() > 0);
+    if groups.is_empty() {
+        job.warn_of_no("finished call; a range with `color = auto` opens one");
+    }
+    let with_domains = differ(groups.iter().map(|group| &group.domain));
+    let figure = |group: &CallGroup| match job.sort() {
+        Sort::Wait => mean_wait(group.wait, group.tasks).unwrap_or_default().as_nanos(),
+        other => other.figure(&group.durations),
+    };
+    let omitted =
+        job.rank(&mut groups, figure, |a, b| (&a.domain, &a.name).cmp(&(&b.domain, &b.name)));
+
+    let summary = summary(job, &groups, with_domains).finish(omitted);
+    let list = list(job, &slowest.calls, with_domains);
+    match job.args.format {
+        Format::Csv if job.args.slowest.is_some_and(|count| count > 0) => job.print(&[list]),
+        Format::Table | Format::Markdown if slowest.calls.is_empty() => job.print(&[summary]),
+        _ => job.print(&[summary, list]),
+    }
+}
+
+fn mean_wait(wait: Duration, tasks: u64) -> Option<Duration> {
+    wait.checked_div(tasks.try_into().ok()?)
+}
+
+fn summary<'a>(
+    job: &Job<'_>,
+    groups: &'a [CallGroup],
+    with_domains: bool,
+) -> Columns<'a, CallGroup> {
+    Columns::new("calls", groups, job.args.format)
+        .people("Call", move |group| label(&group.domain, &group.name, with_domains))
+        .programs("domain", |group| &*group.domain)
+        .programs("name", |group| &*group.name)
+        .both("Count", "count", |group| group.durations.count())
+        .both("Total", "total_ns", |group| group.durations.sum())
+        .programs("mean_ns", |group| group.durations.mean())
+        .both("Median", "median_ns", |group| group.durations.median())
+        .both("p99", "p99_ns", |group| group.durations.p99())
+        .both("Max", "max_ns", |group| group.durations.max())
+        .both("Tasks", "tasks", |group| group.tasks)
+        .both("Threads", "max_threads", |group| group.max_threads)
+        .both("Mean wait", "mean_wait_ns", |group| mean_wait(group.wait, group.tasks))
+        .both("Max wait", "max_wait_ns", |group| (group.tasks > 0).then_some(group.max_wait))
+        .both("Parallelism", "parallelism", |group| Cell::Factor(group.parallelism()))
+        .both("Peak", "peak_parallelism", |group| group.peak_parallelism)
+        .programs("unfinished", |group| group.unfinished)
+}
+
+fn list<'a>(job: &Job<'_>, calls: &'a [SlowCall<'a>], with_domains: bool) -> Table<'a> {
+    let last = |call: &'a SlowCall<'a>| call.last_task.as_ref();
+    let columns = Columns::new("slowest", calls, job.args.format)
+        .when(!job.args.format.is_for_people() || job.files.len() > 1, |columns| {
+            columns.both("File", "file", |call| call.file.display().to_string())
+        })
+        .people("Call", move |call| label(&call.domain, &call.name, with_domains))
+        .programs("domain", |call| &*call.domain)
+        .programs("name", |call| &*call.name)
+        .both("Index", "index", |call| Cell::Id(call.index.into()))
+        .both("Start", "start_ns", |call| call.start)
+        .both("Duration", "duration_ns", |call| call.duration)
+        .both("Tasks", "tasks", |call| call.tasks)
+        .both("Threads", "threads", |call| call.threads)
+        .programs("mean_wait_ns", |call| mean_wait(call.wait, call.tasks))
+        .both("Max wait", "max_wait_ns", |call| (call.tasks > 0).then_some(call.max_wait))
+        .both("Parallelism", "parallelism", |call| Cell::Factor(call.parallelism))
+        .both("Peak", "peak_parallelism", |call| call.peak_parallelism)
+        .both("Last task", "last_task", move |call| last(call).map(|task| &*task.name))
+        .both("On", "last_task_thread", move |call| last(call).map(|task| &*task.thread))
+        .both("Waited", "last_task_wait_ns", move |call| last(call).and_then(|task| task.wait))
+        .both("Ran", "last_task_duration_ns", move |call| last(call).map(|task| task.duration));
+    let mut table = columns.finish(0);
+    table.heading = Some("Slowest calls:".to_owned());
+    table
+}
+
+/// A call's figures, kept after its timeline has gone.
+struct SlowCall<'a> {
+    file: &'a Path,
+    domain: String,
+    name: String,
+    index: u32,
+    start: Duration,
+    duration: Duration,
+    tasks: u64,
+    threads: u64,
+    wait: Duration,
+    max_wait: Duration,
+    parallelism: f64,
+    peak_parallelism: u64,
+    last_task: Option<LastTask>,
+}
+
+struct LastTask {
+    name: String,
+    /// That of its last run.
+    thread: String,
+    wait: Option<Duration>,
+    duration: Duration,
+}
+
+impl LastTask {
+    fn of(task: Task<'_>) -> Option<Self> {
+        let thread = task.threads().last()?;
+        Some(Self {
+            name: task.range().map_or("(hidden)", Range::name).to_owned(),
+            thread: thread.name().map_or_else(|| thread.to_string(), str::to_owned),
+            wait: task.wait(),
+            duration: task.end()?.saturating_sub(task.start()),
+        })
+    }
+}
+
+/// The slowest calls so far, in memory that does not grow with the others.
+struct Slowest<'a> {
+    wanted: usize,
+    calls: Vec<SlowCall<'a>>,
+    /// What a call must beat, once there are enough.
+    cutoff: Option<Duration>,
+}
+
+impl<'a> Slowest<'a> {
+    fn new(wanted: usize) -> Self {
+        Self { wanted, calls: Vec::new(), cutoff: None }
+    }
+
+    fn offer(&mut self, file: &'a Path, stats: &CallStats<'_>) {
+        if self.wanted == 0 || Some(stats.duration) <= self.cutoff {
+            return;
+        }
+        self.calls.push(SlowCall {
+            file,
+            domain: stats.domain().to_owned(),
+            name: stats.call.name().to_owned(),
+            index: stats.call.index(),
+            start: stats.call.start(),
+            duration: stats.duration,
+            tasks: stats.tasks,
+            threads: stats.threads,
+            wait: stats.wait,
+            max_wait: stats.max_wait,
+            parallelism: stats.parallelism(),
+            peak_parallelism: stats.peak_parallelism,
+            last_task: stats.last_task.and_then(LastTask::of),
+        });
+        if self.calls.len() / 2 >= self.wanted {
+            self.prune();
+            self.cutoff = self.calls.last().map(|call| call.duration);
+        }
+    }
+
+    fn prune(&mut self) {
+        let rank = |call: &SlowCall<'a>| {
+            (Duration::MAX - call.duration, call.file, call.start, call.index)
+        };
+        keep_top(&mut self.calls, self.wanted, |a, b| rank(a).cmp(&rank(b)));
+    }
+}

@@ -1,0 +1,66 @@
+//! `--kind ranges`.
+
+use nvtx_trace::__private::{PayloadSum, RangeTally};
+use nvtx_trace::stats::{RangeReport, RangeStats};
+
+use super::{Job, Sort, warn_of_left_out};
+use crate::labels::{Labels, kind_word};
+use crate::table::{Cell, Columns};
+
+pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
+    let report = read(job)?;
+    let mut rows = closed(job, &report);
+    let all_time = rows.iter().map(|row| row.exclusive.as_secs_f64()).sum::<f64>().max(1e-9);
+    let share = |row: &RangeStats| row.exclusive.as_secs_f64() / all_time;
+    let labels = Labels::new(rows.iter().copied().map(|row| &row.key));
+    let figure = |row: &&RangeStats| match job.sort() {
+        Sort::Total => row.inclusive.as_nanos(),
+        Sort::Exclusive => row.exclusive.as_nanos(),
+        other => other.figure(&row.durations),
+    };
+    let omitted = job.rank(&mut rows, figure, |a, b| a.key.cmp(&b.key));
+
+    let table = Columns::new("ranges", &rows, job.args.format)
+        .people("Range", |row| labels.of(&row.key))
+        .programs("domain", |row| row.key.domain())
+        .programs("name", |row| row.key.name())
+        .programs("kind", |row| kind_word(row.key.kind()))
+        .both("Count", "count", |row| row.durations.count())
+        .both("Inclusive", "inclusive_ns", |row| row.inclusive)
+        .both("Exclusive", "exclusive_ns", |row| row.exclusive)
+        .people("Share", |row| Cell::Share(share(row)))
+        .people("", |row| Cell::Bar(share(row)))
+        .both("Mean", "mean_ns", |row| row.durations.mean())
+        .both("Median", "median_ns", |row| row.durations.median())
+        .both("p99", "p99_ns", |row| row.durations.p99())
+        .both("Max", "max_ns", |row| row.durations.max())
+        .programs("min_ns", |row| row.durations.min())
+        .programs("unclosed", |row| row.unclosed)
+        .when(job.args.payloads, |columns| {
+            columns
+                .both("Payload", "payload_sum", |row| {
+                    row.exact_payload_sum().map(|sum| Cell::Amount(sum, ""))
+                })
+                .both("Rate", "payload_per_s", |row| {
+                    row.payload_rate().map(|rate| Cell::Amount(PayloadSum::Float(rate), "/s"))
+                })
+        });
+    job.print(&[table.finish(omitted)])
+}
+
+pub(super) fn read(job: &Job<'_>) -> anyhow::Result<RangeReport> {
+    let mut tally = RangeTally::default();
+    job.each_timeline(|_, timeline| tally.add(timeline, job.selection))?;
+    Ok(tally.finish())
+}
+
+/// The rows that have a closed range. The unclosed ranges are named on standard error.
+pub(super) fn closed<'a>(job: &Job<'_>, report: &'a RangeReport) -> Vec<&'a RangeStats> {
+    let unclosed = report.rows().iter().filter(|row| row.unclosed > 0);
+    warn_of_left_out("unclosed range", unclosed.map(|row| (row.key.to_string(), row.unclosed)));
+    let rows: Vec<_> = report.rows().iter().filter(|row| row.durations.count() > 0).collect();
+    if rows.is_empty() {
+        job.warn_of_no("closed range");
+    }
+    rows
+}

@@ -1,0 +1,55 @@
+//! What rows are called in a table for people: no longer than it takes to tell them apart.
+
+use std::collections::HashSet;
+
+use nvtx_trace::RangeKind;
+use nvtx_trace::stats::RangeKey;
+
+/// Names the ranges of one table.
+pub struct Labels<'a> {
+    with_domains: bool,
+    /// The domains and names that start/end ranges share with pushed ones.
+    of_both_kinds: HashSet<(&'a str, &'a str)>,
+}
+
+impl<'a> Labels<'a> {
+    pub fn new(keys: impl Iterator<Item = &'a RangeKey> + Clone) -> Self {
+        let of_kind = |kind| {
+            keys.clone().filter(move |key| key.kind() == kind).map(|key| (key.domain(), key.name()))
+        };
+        let started: HashSet<_> = of_kind(RangeKind::StartEnd).collect();
+        Self {
+            with_domains: differ(keys.clone().map(RangeKey::domain)),
+            of_both_kinds: of_kind(RangeKind::PushPop)
+                .filter(|name| started.contains(name))
+                .collect(),
+        }
+    }
+
+    pub fn of(&self, key: &RangeKey) -> String {
+        let label = label(key.domain(), key.name(), self.with_domains);
+        match key.kind() {
+            _ if !self.of_both_kinds.contains(&(key.domain(), key.name())) => label,
+            RangeKind::PushPop => label + " (push/pop)",
+            RangeKind::StartEnd => label + " (start/end)",
+        }
+    }
+}
+
+pub fn label(domain: &str, name: &str, with_domain: bool) -> String {
+    let name = if name.is_empty() { "(unnamed)" } else { name };
+    if with_domain && !domain.is_empty() { format!("{domain}:{name}") } else { name.to_owned() }
+}
+
+/// Whether there are two different values.
+pub fn differ<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
+    values.next().is_some_and(|first| values.any(|value| value != first))
+}
+
+/// Nsight's word for a kind, which programs get from us too.
+pub fn kind_word(kind: RangeKind) -> &'static str {
+    match kind {
+        RangeKind::PushPop => "PushPop",
+        RangeKind::StartEnd => "StartEnd",
+    }
+}
