@@ -200,3 +200,14 @@ fn links_hold_when_their_times_tie() {
         ("read", vec![("first", 10), ("second", 4)])
     );
 }
+
+#[test]
+fn a_table_that_is_read_in_parts_reads_as_one() {
+    // Rowids far apart make for several parts, which divide the domains, names and range ids.
+    let changes = "UPDATE NVTX_EVENTS SET eventType = 99 WHERE text IN ('mark A', 'a,b');
+                   UPDATE NVTX_EVENTS SET eventType = 60 WHERE text = 'styled';";
+    let whole = open(edited(changes));
+    let in_parts = open(edited(&format!("{changes} UPDATE NVTX_EVENTS SET rowid = rowid * 1000")));
+    assert_eq!(in_parts.events().collect::<Vec<_>>(), whole.events().collect::<Vec<_>>());
+    assert_eq!(warnings(&in_parts), ["skipped 2 events of other kinds, such as eventType 99"]);
+}

@@ -20,6 +20,13 @@ pub(super) struct Clock {
     pub duration: i64,
 }
 
+/// A run of rows, by rowid. `None` leaves that side open.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    pub after: Option<u64>,
+    pub through: Option<u64>,
+}
+
 pub(super) struct Database {
     connection: Connection,
     tables: Vec<String>,
@@ -78,27 +85,30 @@ impl Database {
 
     pub(super) fn for_each_event(
         &self,
+        Rows { after, through }: Rows,
         each: impl FnMut(u64, &Row<'_>) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        self.for_each_row("", each)
+        let lower = after.map_or("1".to_owned(), |rowid| format!("rowid > {rowid}"));
+        let upper = through.map_or("1".to_owned(), |rowid| format!("rowid <= {rowid}"));
+        self.for_each_row(&format!("{lower} AND {upper}"), after.unwrap_or(0), each)
     }
 
     pub(super) fn for_each_domain(
         &self,
         each: impl FnMut(u64, &Row<'_>) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        self.for_each_row(&format!("WHERE eventType = {DOMAIN_CREATED}"), each)
+        self.for_each_row(&format!("eventType = {DOMAIN_CREATED}"), 0, each)
     }
 
     fn for_each_row(
         &self,
-        filter: &str,
+        condition: &str,
+        mut position: u64,
         mut each: impl FnMut(u64, &Row<'_>) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        let query = format!("SELECT {} FROM NVTX_EVENTS {filter}", self.event_columns()?);
+        let query = format!("SELECT {} FROM NVTX_EVENTS WHERE {condition}", self.event_columns()?);
         let mut statement = self.connection.prepare(&query)?;
         let mut rows = statement.query([])?;
-        let mut position = 0;
         while let Some(row) = rows.next()? {
             position += 1;
             Row::parse(row).and_then(|row| each(position, &row)).map_err(|problem| {

@@ -2,19 +2,21 @@
 
 mod database;
 mod names;
+mod part;
 mod row;
 
 use std::path::Path;
+use std::{panic, thread};
 
-use foldhash::HashSet;
-
-use self::database::{Clock, Database};
-use self::names::Names;
-use self::row::Row;
+use self::database::{Database, Rows};
+use self::part::Part;
 use super::error::{Problem, counted};
 use super::source::Reading;
-use super::spans::{Order, Point, Spans};
-use crate::event::{Attributes, EventKind, Sink, ThreadId};
+use crate::event::Sink;
+
+/// Most of the time goes to SQLite, so a long table is read in parts, each on its own thread.
+const MAX_PARTS: u64 = 4;
+const MIN_ROWS_IN_PART: u64 = 10_000;
 
 /// Values of `eventType`. The second of a pair is the same, imported from an NVTXT file.
 mod event_type {
@@ -46,91 +48,36 @@ pub(super) fn read(
         reading.warn("the export has no NVTX events; was it profiled with `--trace nvtx`?");
         return Ok(());
     }
-    let mut reader = Reader {
-        spans: Spans::default(),
-        names: Names::new(&database),
-        clock: database.clock()?,
-        named_threads: HashSet::default(),
-        unknown: None,
-    };
-    let (size, rows) = (path.metadata()?.len(), database.rough_event_count());
-    database.for_each_event(|position, row| {
-        if position % 4096 == 0 {
-            reading.reached((size as f64 * position as f64 / rows as f64) as u64);
-        }
-        reader.row(position, row)
-    })?;
-    if let Some((first, count)) = reader.unknown {
-        let events = counted(count, "event");
-        reading.warn(format_args!("skipped {events} of other kinds, such as eventType {first}"));
+    let mut events = read_events(path, &database, reading)?;
+    if let Some((first, count)) = events.unknown {
+        let count = counted(count, "event");
+        reading.warn(format_args!("skipped {count} of other kinds, such as eventType {first}"));
     }
-    reader.name_other_threads(&database)?;
-    reader.spans.drain(sink);
+    events.name_other_threads(&database)?;
+    events.spans.drain(sink);
     Ok(())
 }
 
-struct Reader<'a> {
-    spans: Spans,
-    names: Names<'a>,
-    clock: Option<Clock>,
-    named_threads: HashSet<ThreadId>,
-    /// The first type of event that was skipped, and how many events were.
-    unknown: Option<(i64, u64)>,
-}
-
-impl Reader<'_> {
-    fn row(&mut self, position: u64, row: &Row<'_>) -> Result<(), Problem> {
-        use event_type::*;
-        let Self { spans, names, clock, .. } = self;
-        let Row { thread, category, color, payload, .. } = *row;
-        let mut start = Point { thread, time: row.start, order: Order::in_file(position) };
-        let end = row.end.map(|time| Point { thread: row.end_thread, time, ..start });
-        let name = names.message(row, spans)?;
-        if row.event_type == DOMAIN_CREATED {
-            names.create_domain(thread.pid, row.domain_id, name);
+fn read_events(path: &Path, database: &Database, reading: &Reading<'_>) -> Result<Part, Problem> {
+    let (size, total) = (path.metadata()?.len(), database.rough_event_count());
+    let parts = (total / MIN_ROWS_IN_PART).clamp(1, MAX_PARTS);
+    let length = total / parts;
+    let rows = |part| Rows {
+        after: (part > 0).then_some(part * length),
+        through: (part + 1 < parts).then_some((part + 1) * length),
+    };
+    thread::scope(|scope| {
+        let spawn = |rows| {
+            let read = move || Part::read(&Database::open(path)?, rows, |_| {});
+            thread::Builder::new().spawn_scoped(scope, read)
+        };
+        let others: Vec<_> = (1..parts).map(rows).map(spawn).collect::<Result<_, _>>()?;
+        let mut events = Part::read(database, rows(0), |position| {
+            reading.reached((size as f64 * position as f64 / length as f64) as u64);
+        })?;
+        for other in others {
+            events.append(other.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?);
         }
-        let domain = names.domain(thread.pid, row.domain_id, spans)?;
-        let registered = row.text_id.is_some();
-        let label =
-            Spans::label(&Attributes { domain, name, registered, category, color, payload });
-        match row.event_type {
-            PUSH_POP | IMPORTED_PUSH_POP => {
-                // Both times of a push that was never popped are on the system's clock.
-                let unclosed = clock.filter(|clock| {
-                    row.start >= clock.start && row.end.is_some_and(|end| end > clock.duration)
-                });
-                start.time -= unclosed.map_or(0, |clock| clock.start);
-                spans.pushed(label, start, end.filter(|_| unclosed.is_none()));
-            }
-            START_END | IMPORTED_START_END => {
-                // One that never ended has the system's time at which the capture stopped.
-                let latest = clock.map_or(i64::MAX, |clock| clock.duration.max(clock.start));
-                spans.started(label, start, end.filter(|end| end.time <= latest));
-            }
-            MARK | IMPORTED_MARK => spans.mark(label, start),
-            THREAD_NAME | IMPORTED_THREAD_NAME => {
-                self.named_threads.insert(thread);
-                spans.other(EventKind::NameThread { tid: thread.tid, name }, start);
-            }
-            CATEGORY_NAME | IMPORTED_CATEGORY_NAME => {
-                spans.other(EventKind::NameCategory { domain, category, name }, start);
-            }
-            DOMAIN_CREATED => spans.other(EventKind::CreateDomain { domain }, start),
-            DOMAIN_DESTROYED => spans.other(EventKind::DestroyDomain { domain }, start),
-            other => self.unknown.get_or_insert((other, 0)).1 += 1,
-        }
-        Ok(())
-    }
-
-    /// Threads that NVTX did not name take the system's name. The table lists the whole machine's.
-    fn name_other_threads(&mut self, database: &Database) -> Result<(), Problem> {
-        for (thread, name_id) in database.thread_names()? {
-            if self.spans.has_thread(thread) && self.named_threads.insert(thread) {
-                let name = self.names.string(name_id, &mut self.spans)?;
-                let at = Point { thread, time: 0, order: Order::in_file(0) };
-                self.spans.other(EventKind::NameThread { tid: thread.tid, name }, at);
-            }
-        }
-        Ok(())
-    }
+        Ok(events)
+    })
 }

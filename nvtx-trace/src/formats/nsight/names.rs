@@ -30,7 +30,7 @@ impl<'a> Names<'a> {
     }
 
     /// `StringIds` can be huge, and holds the program's output, so only what is used is read.
-    pub(super) fn string(&mut self, id: i64, spans: &mut Spans) -> Result<Symbol, Problem> {
+    fn string(&mut self, id: i64, spans: &mut Spans) -> Result<Symbol, Problem> {
         if let Some(&symbol) = self.strings.get(&id) {
             return Ok(symbol);
         }

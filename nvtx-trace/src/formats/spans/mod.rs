@@ -3,6 +3,8 @@
 //! Chrome JSON and Nsight's exports hold ranges, not the calls that made them. [`sweep`] walks a
 //! thread's in order of time, and [`ties`] decides among events at the same time.
 
+#[cfg(feature = "nsight")]
+mod append;
 mod sweep;
 mod ties;
 
