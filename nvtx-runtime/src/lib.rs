@@ -1,1 +1,92 @@
-//! NVTX annotations for Rust that cost nothing without a profiler and follow work across threads.
+//! NVTX annotations for NVIDIA's Nsight profilers. Each call gets its own colour, and its tasks
+//! carry that colour on every worker. With no profiler attached, an annotation is one load and one
+//! branch.
+//!
+//! ```
+//! use nvtx_runtime::{nvtx_range, nvtx_task};
+//!
+//! #[nvtx_range(payload = data.len(), color = auto)]
+//! fn sum(data: &[u64]) -> u64 {
+//!     std::thread::scope(|scope| {
+//!         let workers: Vec<_> = data
+//!             .chunks(2)
+//!             .map(|chunk| scope.spawn(nvtx_task!(move || chunk.iter().sum::<u64>())))
+//!             .collect();
+//!         workers.into_iter().map(|worker| worker.join().unwrap()).sum()
+//!     })
+//! }
+//!
+//! assert_eq!(sum(&[1, 2, 3, 4]), 10);
+//! ```
+//!
+//! - [`#[nvtx_range]`](nvtx_range) goes on a function, a method or an `impl` block, and lists the
+//!   arguments that all four macros take.
+//! - [`nvtx_task!`] wraps a closure or a future that will run elsewhere.
+//! - [`nvtx_scope!`] covers the rest of a block, and [`nvtx_mark!`] is an instant.
+//! - [`Domain`] does the same without macros.
+//!
+//! # Choosing what is shown
+//!
+//! `NVTX_FILTER=io=debug,noisy=off,info` shows the domain `io` down to level `debug`, nothing of
+//! `noisy`, and the others at `info`, which is the default.
+//!
+//! # Features
+//!
+//! - `tracing`: a layer that shows `tracing`'s spans as ranges.
+//! - `off`: compiles every annotation away, and still checks its arguments.
+//! - `nvtx`: reaches the profiler through NVIDIA's `nvtx` crate. That needs libclang, and cannot
+//!   tell that no profiler is there, so payloads are always evaluated.
+
+mod attributes;
+mod backend;
+mod call;
+mod cold;
+mod color;
+mod domain;
+mod filter;
+mod function_name;
+mod future;
+mod job;
+mod links;
+mod list;
+mod payload;
+mod range;
+mod registry;
+mod scope;
+mod site;
+mod task;
+mod text;
+mod thread;
+mod token;
+#[cfg(feature = "tracing")]
+pub mod tracing;
+
+pub use attributes::Attributes;
+pub use color::Color;
+pub use domain::{Domain, PushedRange, StartedRange};
+pub use filter::Level;
+pub use nvtx_macros::{nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
+pub use nvtx_protocol::Payload;
+
+/// What the macros expand to, and what the other `nvtx-*` crates use. Not stable.
+#[doc(hidden)]
+pub mod __private {
+    pub use std::any::type_name;
+    pub use std::option::Option::{None, Some};
+    pub use std::{format_args, module_path, unreachable};
+
+    pub use crate::backend::{OFF, functions};
+    pub use crate::call::CallToken;
+    pub use crate::filter::Filter;
+    pub use crate::future::{Instrumented, Tracker, Witness};
+    pub use crate::job::{IsFuture, IsNotFuture, Probe};
+    pub use crate::links::new_copy_number;
+    pub use crate::payload::{Number, evaluate};
+    pub use crate::range::Label;
+    pub use crate::registry::domain_handle;
+    pub use crate::scope::AsyncScope;
+    pub use crate::site::{Name, Site, Spec};
+    pub use crate::task::Prepared;
+    pub use crate::text::Text;
+    pub use crate::thread::os_id as os_thread_id;
+}

@@ -1,0 +1,209 @@
+//! Tells the `nvtx_task!`s and `nvtx_scope!`s written in a body what is around them.
+//!
+//! A macro cannot see the code that it stands in, so each gets a [`Context`] put before its
+//! arguments. A body that has neither is not touched.
+
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse::{Parse, ParseStream};
+use syn::{Token, bracketed};
+
+use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word};
+
+/// Whether code can be suspended, and by whom.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Flow {
+    #[default]
+    Sync,
+    /// The body of a future that the runtime wraps, and so sees each poll of.
+    Tracked,
+    /// Any other async block.
+    Untracked,
+}
+
+/// What is around a macro.
+#[derive(Clone, Default)]
+pub(crate) struct Context {
+    pub flow: Flow,
+    /// The variable that holds the innermost call in the source.
+    pub call: Option<Ident>,
+}
+
+impl ToTokens for Context {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let flow = match self.flow {
+            Flow::Sync => quote!(sync),
+            Flow::Tracked => quote!(tracked),
+            Flow::Untracked => quote!(untracked),
+        };
+        let call = &self.call;
+        tokens.extend(quote!(@[#flow #call]));
+    }
+}
+
+impl Parse for Context {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        if input.parse::<Option<Token![@]>>()?.is_none() {
+            return Ok(Self::default());
+        }
+        let inner;
+        bracketed!(inner in input);
+        let flow = match inner.parse::<Ident>()?.to_string().as_str() {
+            "tracked" => Flow::Tracked,
+            "untracked" => Flow::Untracked,
+            _ => Flow::Sync,
+        };
+        Ok(Self { flow, call: inner.parse()? })
+    }
+}
+
+/// Walks the parts of one body.
+pub(crate) struct Walker {
+    call: Option<Ident>,
+    hands_call_on: bool,
+}
+
+impl Walker {
+    /// A walker that hands on a new variable.
+    pub(crate) fn new() -> Self {
+        Self::handing_on(Some(tokens::local("call")))
+    }
+
+    pub(crate) fn handing_on(call: Option<Ident>) -> Self {
+        Self { call, hands_call_on: false }
+    }
+
+    /// The statement that sets the variable to `token`, if any task needs it.
+    pub(crate) fn binding(&self, token: &TokenStream) -> Option<TokenStream> {
+        let call = self.call.as_ref().filter(|_| self.hands_call_on)?;
+        Some(quote!(let #call = #token;))
+    }
+
+    pub(crate) fn group(&mut self, group: &Group, flow: Flow) -> Group {
+        self.changed_group(group, flow).unwrap_or_else(|| group.clone())
+    }
+
+    fn changed_group(&mut self, group: &Group, flow: Flow) -> Option<Group> {
+        let mut inner = tokens::split(group.stream());
+        self.tokens(&mut inner, flow).then(|| tokens::refill(group, &inner))
+    }
+
+    /// Says whether it changed anything.
+    pub(crate) fn tokens(&mut self, tokens: &mut [TokenTree], flow: Flow) -> bool {
+        let (mut at, mut changed) = (0, false);
+        while at < tokens.len() {
+            if let Some(end) = end_of_item(tokens, at) {
+                at = end;
+            } else if let TokenTree::Group(group) = &tokens[at]
+                && let Some(group) = self.visit(tokens, at, group, flow)
+            {
+                tokens[at] = group.into();
+                changed = true;
+            }
+            at += 1;
+        }
+        changed
+    }
+
+    fn visit(
+        &mut self,
+        tokens: &[TokenTree],
+        at: usize,
+        group: &Group,
+        flow: Flow,
+    ) -> Option<Group> {
+        let macro_name = before(tokens, at, 2).filter(|_| is_punct(before(tokens, at, 1), "!"));
+        if is_any_word(macro_name, &["nvtx_task", "nvtx_scope"]) {
+            // A task walks its own job.
+            self.hands_call_on |= is_word(macro_name, "nvtx_task");
+            let (context, arguments) = (Context { flow, call: self.call.clone() }, group.stream());
+            return Some(tokens::group(
+                group.delimiter(),
+                quote!(#context #arguments),
+                group.span(),
+            ));
+        }
+        if is_any_word(macro_name, &["stringify", "quote", "quote_spanned", "parse_quote"]) {
+            return None;
+        }
+        let flow = match group.delimiter() {
+            Delimiter::Brace => flow_of_block(tokens, at, group, flow),
+            _ => flow,
+        };
+        self.changed_group(group, flow)
+    }
+}
+
+fn flow_of_block(tokens: &[TokenTree], at: usize, block: &Group, outer: Flow) -> Flow {
+    if async_keywords_before(tokens, at).is_some() {
+        return Flow::Untracked;
+    }
+    // A closure's body. If it awaits, the closure is async.
+    if is_punct(before(tokens, at, 1), "|") {
+        return if awaits(block) { Flow::Untracked } else { Flow::Sync };
+    }
+    // One with a return type is told from other blocks only by its header.
+    let header = tokens[..at].iter().rev().take_while(|token| {
+        !is_punct(Some(token), ";") && as_group(Some(token), Delimiter::Brace).is_none()
+    });
+    let header: Vec<_> = header.collect();
+    let returns = header.windows(3).any(|three| {
+        is_punct(Some(three[0]), ">")
+            && is_punct(Some(three[1]), "-")
+            && is_punct(Some(three[2]), "|")
+    });
+    match (returns, returns && awaits(block)) {
+        (_, true) => Flow::Untracked,
+        (true, false) => Flow::Sync,
+        (false, _) => outer,
+    }
+}
+
+/// How many tokens `async` or `async move` take, if they stand before `at`.
+pub(crate) fn async_keywords_before(tokens: &[TokenTree], at: usize) -> Option<usize> {
+    let count = 1 + usize::from(is_word(before(tokens, at, 1), "move"));
+    is_word(before(tokens, at, count), "async").then_some(count)
+}
+
+/// Whether `group` has an `.await` or a macro that may hold one, outside its own async blocks.
+fn awaits(group: &Group) -> bool {
+    let tokens = tokens::split(group.stream());
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(inner) => async_keywords_before(&tokens, at).is_none() && awaits(inner),
+        word => {
+            is_word(Some(word), "await")
+                || is_any_word(Some(word), &["join", "try_join", "select"])
+                    && is_punct(tokens.get(at + 1), "!")
+        }
+    })
+}
+
+/// The last token of the item that begins at `at`, if one does. An item cannot see local variables.
+fn end_of_item(tokens: &[TokenTree], at: usize) -> Option<usize> {
+    let TokenTree::Ident(keyword) = &tokens[at] else { return None };
+    let next = tokens.get(at + 1);
+    let is_named = matches!(next, Some(TokenTree::Ident(_))) || is_punct(next, "$");
+    let previous = before(tokens, at, 1);
+    let is_typed = || (2..=3).any(|distance| is_punct(tokens.get(at + distance), ":"));
+    let rest = tokens[at..].iter().zip(at..);
+    let mut ends = rest.filter(|(token, _)| is_punct(Some(token), ";")).map(|(_, end)| end);
+    match keyword.to_string().as_str() {
+        "fn" if is_named => Some(end_of_function(tokens, at)),
+        "macro_rules" if is_punct(next, "!") => Some(at + 3),
+        "const" if as_group(next, Delimiter::Brace).is_some() => Some(at + 1),
+        "const" | "static" if is_named && is_typed() && !is_punct(previous, "'*<") => {
+            Some(ends.next().unwrap_or(tokens.len()))
+        }
+        _ => None,
+    }
+}
+
+fn end_of_function(tokens: &[TokenTree], from: usize) -> usize {
+    // Braces can also be a const argument: `Buffer<{ N + 1 }>`.
+    let is_body = |at: usize| {
+        as_group(tokens.get(at), Delimiter::Brace).is_some() && !is_punct(tokens.get(at + 1), ",>")
+    };
+    (from..tokens.len())
+        .find(|&at| is_body(at) || is_punct(tokens.get(at), ";"))
+        .unwrap_or(tokens.len())
+}

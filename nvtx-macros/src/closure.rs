@@ -1,0 +1,72 @@
+//! A closure that is written in place.
+
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, BoundLifetimes, Pat, Result, ReturnType, Token, Type};
+
+use crate::async_fn::bindings;
+use crate::tokens::{self, as_group, is_any_word, is_punct};
+
+pub(crate) struct Closure {
+    /// All before the body.
+    head: Vec<TokenTree>,
+    pub body: Vec<TokenTree>,
+    pub parameters: Vec<Ident>,
+    pub is_async: bool,
+}
+
+impl Closure {
+    /// `None` if `job` is some other expression.
+    pub(crate) fn recognize(job: &[TokenTree]) -> Option<Self> {
+        let parse = |input: ParseStream<'_>| {
+            let ((parameters, is_async), head) = tokens::with_tokens(input, parse_head)?;
+            input.parse::<TokenStream>()?;
+            Ok(Self { body: job[head.len()..].to_vec(), head, parameters, is_async })
+        };
+        parse.parse2(job.iter().cloned().collect()).ok().filter(|closure| !closure.body.is_empty())
+    }
+
+    /// The body, fit to be a match arm, where `{ a } + b` would end at the brace.
+    pub(crate) fn body_as_arm(&self) -> TokenStream {
+        let (first, body) = (self.body.first(), tokens::join(&self.body));
+        let begins_with_block = as_group(first, Delimiter::Brace).is_some()
+            || is_punct(first, "'")
+            || is_any_word(first, &["if", "match", "unsafe", "loop", "while", "for", "const"]);
+        if begins_with_block && self.body.len() > 1 {
+            return tokens::parenthesize(body, self.body[0].span()).into();
+        }
+        body
+    }
+
+    /// The closure with `statements` as its body.
+    pub(crate) fn with_body(&self, statements: TokenStream) -> TokenStream {
+        // The user's span gives the closure the user's edition, and so its rules for captures.
+        let span = self.body.last().map_or_else(Span::call_site, TokenTree::span);
+        let mut closure = tokens::join(&self.head);
+        closure.extend([TokenTree::from(tokens::group(Delimiter::Brace, statements, span))]);
+        closure
+    }
+}
+
+/// The parameters' variables, and whether the closure is async.
+fn parse_head(input: ParseStream<'_>) -> Result<(Vec<Ident>, bool)> {
+    input.call(Attribute::parse_outer)?;
+    input.parse::<Option<BoundLifetimes>>()?;
+    let is_async = input.parse::<Option<Token![async]>>()?.is_some();
+    input.parse::<Option<Token![move]>>()?;
+    input.parse::<Token![|]>()?;
+    let mut parameters = Vec::new();
+    while !input.peek(Token![|]) {
+        input.call(Attribute::parse_outer)?;
+        bindings(&Pat::parse_single(input)?, &mut parameters);
+        if input.parse::<Option<Token![:]>>()?.is_some() {
+            input.parse::<Type>()?;
+        }
+        if !input.peek(Token![|]) {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    input.parse::<Token![|]>()?;
+    input.parse::<ReturnType>()?;
+    Ok((parameters, is_async))
+}

@@ -1,0 +1,67 @@
+//! `#[nvtx_range]`: finds out what it is on.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, Result, Token};
+
+use crate::args::{Args, Target};
+use crate::function::Function;
+use crate::impl_block;
+use crate::tokens::{self, as_group, is_any_word, is_punct, is_word};
+
+/// An error comes with the item as it was, so that it is the only one.
+pub(crate) fn expand(args: TokenStream, item: TokenStream) -> TokenStream {
+    try_expand(args, item.clone()).unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        quote!(#error #item)
+    })
+}
+
+fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
+    let mut tokens = tokens::unwrap_fragment(tokens::split(item));
+    impl_block::remove_inherited_attribute(&mut tokens);
+    let first = end_of_attributes(&tokens);
+    let keyword = first + tokens[first..].iter().take_while(|token| is_qualifier(token)).count();
+
+    if is_word(tokens.get(keyword), "impl") {
+        let parse = |input: ParseStream<'_>| Args::parse(input, Target::ImplBlock);
+        return Ok(impl_block::expand(&parse.parse2(args.clone())?, &args, tokens));
+    }
+    if !is_word(tokens.get(keyword), "fn") {
+        let message = "`#[nvtx_range]` goes on a function, a method or an `impl` block";
+        return Err(Error::new(Span::call_site(), message));
+    }
+
+    let parse = |input: ParseStream<'_>| {
+        let inherited = input.parse::<Option<Token![@]>>()?.is_some();
+        Ok((inherited, Args::parse(input, Target::Function)?))
+    };
+    let (inherited, args) = parse.parse2(args)?;
+    if args.skip {
+        return Ok(tokens::join(&tokens));
+    }
+    let qualifier = |word| tokens[first..keyword].iter().find(|token| is_word(Some(token), word));
+    if let Some(token) = qualifier("const") {
+        let message = "`#[nvtx_range]` cannot go on a `const fn`, which may run at compile time";
+        return Err(Error::new(token.span(), message));
+    }
+    let is_async = qualifier("async").is_some();
+    Function::new(tokens, keyword, is_async)?.expand(&args, inherited)
+}
+
+fn end_of_attributes(tokens: &[TokenTree]) -> usize {
+    2 * tokens.chunks(2).take_while(|pair| is_punct(pair.first(), "#")).count()
+}
+
+/// Whether `token` can stand between an item's attributes and its `fn` or `impl`.
+pub(crate) fn is_qualifier(token: &TokenTree) -> bool {
+    if let Some(fragment) = as_group(Some(token), Delimiter::None) {
+        // A `$vis` or an ABI's `$literal`.
+        let inner = tokens::split(fragment.stream());
+        return inner.iter().all(is_qualifier);
+    }
+    matches!(token, TokenTree::Literal(_))
+        || as_group(Some(token), Delimiter::Parenthesis).is_some()
+        || is_any_word(Some(token), &["pub", "default", "const", "async", "unsafe", "extern"])
+}

@@ -1,0 +1,129 @@
+//! Taking token streams apart and putting them together without changing their meaning.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use syn::Expr;
+use syn::parse::ParseStream;
+
+pub(crate) fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
+    matches!(token, Some(TokenTree::Ident(ident)) if ident == word)
+}
+
+pub(crate) fn is_any_word(token: Option<&TokenTree>, words: &[&str]) -> bool {
+    matches!(token, Some(TokenTree::Ident(ident)) if words.contains(&ident.to_string().as_str()))
+}
+
+pub(crate) fn is_punct(token: Option<&TokenTree>, characters: &str) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if characters.contains(punct.as_char()))
+}
+
+pub(crate) fn as_group(token: Option<&TokenTree>, delimiter: Delimiter) -> Option<&Group> {
+    match token {
+        Some(TokenTree::Group(group)) if group.delimiter() == delimiter => Some(group),
+        _ => None,
+    }
+}
+
+/// The token `distance` places before `at`.
+pub(crate) fn before(tokens: &[TokenTree], at: usize, distance: usize) -> Option<&TokenTree> {
+    tokens.get(at.checked_sub(distance)?)
+}
+
+pub(crate) fn split(stream: TokenStream) -> Vec<TokenTree> {
+    stream.into_iter().collect()
+}
+
+/// The tokens, less the invisible delimiters around them if they are one `macro_rules!` fragment.
+pub(crate) fn unwrap_fragment(mut tokens: Vec<TokenTree>) -> Vec<TokenTree> {
+    while let (1, Some(fragment)) = (tokens.len(), as_group(tokens.first(), Delimiter::None)) {
+        tokens = split(fragment.stream());
+    }
+    tokens
+}
+
+/// Joins tokens that were split.
+///
+/// The compiler forgets a fragment's invisible delimiters once a macro has looked at them, so that
+/// `$e * 2` becomes `1 + 1 * 2`. Where that could matter, the fragment gets real parentheses.
+pub(crate) fn join(tokens: &[TokenTree]) -> TokenStream {
+    let protect = |(at, token): (usize, &TokenTree)| match as_group(Some(token), Delimiter::None) {
+        Some(fragment) if needs_parentheses(tokens, at, fragment) => {
+            parenthesize(fragment.stream(), fragment.span())
+        }
+        _ => token.clone(),
+    };
+    tokens.iter().enumerate().map(protect).collect()
+}
+
+fn needs_parentheses(tokens: &[TokenTree], at: usize, fragment: &Group) -> bool {
+    let (previous, next) = (before(tokens, at, 1), tokens.get(at + 1));
+    let is_arrow = is_punct(previous, ">") && is_punct(before(tokens, at, 2), "-=");
+    let is_comparison = is_punct(previous, "=") && is_punct(before(tokens, at, 2), "=!<>");
+    let bound_before = is_punct(previous, "+-*/%^&|!<>.") && !is_arrow || is_comparison;
+    let is_call = [Delimiter::Parenthesis, Delimiter::Bracket].map(|kind| as_group(next, kind));
+    let is_dot = is_punct(next, ".") && !is_punct(tokens.get(at + 2), ".");
+    let postfix = is_dot || is_punct(next, "?") || is_call.iter().any(Option::is_some);
+    let is_equality = is_punct(next, "=!") && is_punct(tokens.get(at + 2), "=");
+    let infix = is_punct(next, "+-*/%^&|<>") || is_equality || is_word(next, "as");
+    if !(bound_before || postfix || infix) {
+        return false;
+    }
+    match syn::parse2(fragment.stream()) {
+        Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Closure(_)) => true,
+        Ok(Expr::Unary(_) | Expr::Reference(_) | Expr::RawAddr(_)) => postfix,
+        Ok(Expr::Field(_)) => is_call[0].is_some(),
+        Ok(Expr::If(_) | Expr::Match(_) | Expr::Block(_) | Expr::Unsafe(_)) => infix,
+        _ => false,
+    }
+}
+
+/// Parentheses that errors point through, and that lints know to be generated.
+pub(crate) fn parenthesize(stream: TokenStream, at: Span) -> TokenTree {
+    group(Delimiter::Parenthesis, stream, Span::mixed_site().located_at(at)).into()
+}
+
+pub(crate) fn group(delimiter: Delimiter, stream: TokenStream, span: Span) -> Group {
+    let mut group = Group::new(delimiter, stream);
+    group.set_span(span);
+    group
+}
+
+/// `original` with other tokens in it.
+pub(crate) fn refill(original: &Group, tokens: &[TokenTree]) -> Group {
+    group(original.delimiter(), join(tokens), original.span())
+}
+
+/// A local variable that the user's code cannot see.
+pub(crate) fn local(name: &str) -> Ident {
+    Ident::new(&format!("__nvtx_{name}"), Span::mixed_site())
+}
+
+/// What `parse` gives, and the tokens that it took, as they were written.
+pub(crate) fn with_tokens<T>(
+    input: ParseStream<'_>,
+    parse: impl FnOnce(ParseStream<'_>) -> syn::Result<T>,
+) -> syn::Result<(T, Vec<TokenTree>)> {
+    let mut cursor = input.cursor();
+    let parsed = parse(input)?;
+    let mut tokens = Vec::new();
+    while let Some((token, rest)) = cursor.token_tree().filter(|_| cursor < input.cursor()) {
+        tokens.push(token);
+        cursor = rest;
+    }
+    Ok((parsed, tokens))
+}
+
+/// The words that could be variables: not fields, methods or parts of a path.
+pub(crate) fn variables(stream: TokenStream, found: &mut Vec<Ident>) {
+    let tokens = split(stream);
+    for (at, token) in tokens.iter().enumerate() {
+        let member =
+            is_punct(before(&tokens, at, 1), ".") && !is_punct(before(&tokens, at, 2), ".");
+        let in_path =
+            is_punct(before(&tokens, at, 1), ":") && is_punct(before(&tokens, at, 2), ":");
+        match token {
+            TokenTree::Ident(ident) if !member && !in_path => found.push(ident.clone()),
+            TokenTree::Group(group) => variables(group.stream(), found),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Does each cold step (loading the tool, creating a domain, registering a name) exactly once.
+
+mod lock;
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+use lock::Lock;
+
+static LOCK: Lock = Lock::new(AtomicU32::new(0));
+
+thread_local!(static INSIDE: Cell<bool> = const { Cell::new(false) });
+
+/// How long a thread waits for another's cold step before it goes on without its event.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Proof that this thread is the only one in a cold step.
+pub(crate) struct Exclusive(());
+
+/// What `find` gives, after running `create` if it gave nothing.
+///
+/// `None` if this thread is in a cold step already, as with an annotated allocator, or has waited
+/// too long. So `create` must not call this again.
+#[inline]
+pub(crate) fn once<T>(
+    find: impl Fn() -> Option<T>,
+    create: impl FnOnce(&Exclusive) -> T,
+) -> Option<T> {
+    find().or_else(|| {
+        let _step = Step::begin()?;
+        LOCK.once(process_id(), back_off(), find, || create(&Exclusive(())))
+    })
+}
+
+/// Marks this thread as inside, and leaves `errno` as the program had it.
+struct Step {
+    #[cfg(target_os = "linux")]
+    errno: i32,
+}
+
+impl Step {
+    fn begin() -> Option<Self> {
+        (!INSIDE.replace(true)).then(|| Self {
+            #[cfg(target_os = "linux")]
+            errno: std::io::Error::last_os_error().raw_os_error().unwrap_or(0),
+        })
+    }
+}
+
+impl Drop for Step {
+    fn drop(&mut self) {
+        INSIDE.set(false);
+        // SAFETY: the address is this thread's `errno`.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            *libc::__errno_location() = self.errno;
+        }
+    }
+}
+
+fn process_id() -> u32 {
+    if cfg!(unix) { std::process::id() } else { 1 }
+}
+
+fn back_off() -> impl FnMut() -> bool {
+    let mut since = None;
+    move || {
+        let waited = since.get_or_insert_with(Instant::now).elapsed();
+        if waited < Duration::from_micros(100) {
+            std::thread::yield_now();
+        } else {
+            std::thread::sleep(Duration::from_micros(50));
+        }
+        waited < PATIENCE
+    }
+}

@@ -1,0 +1,69 @@
+//! Names each thread to the tool at its first event.
+
+use std::cell::Cell;
+
+use nvtx_protocol::abi::Functions;
+
+use crate::text::Text;
+
+thread_local!(static INTRODUCED: Cell<bool> = const { Cell::new(false) });
+
+#[inline]
+pub(crate) fn introduce(tool: &Functions) {
+    if !INTRODUCED.get() {
+        name(tool);
+    }
+}
+
+#[cold]
+fn name(tool: &Functions) {
+    /// `thread::current` leaves a destructor to run when the thread ends. A thread-local's
+    /// destructor keeps this code loaded until then, should its library be closed.
+    struct KeepLoaded;
+
+    impl Drop for KeepLoaded {
+        fn drop(&mut self) {}
+    }
+
+    thread_local!(static KEEP_LOADED: KeepLoaded = const { KeepLoaded });
+
+    INTRODUCED.set(true);
+    let _ = KEEP_LOADED.try_with(|_| ());
+    // `current` panics once Rust has torn the thread down, and C's destructors run later still.
+    let Ok(thread) = std::panic::catch_unwind(std::thread::current) else { return };
+    if let (Some(id), Some(name)) = (os_id(), thread.name()) {
+        // SAFETY: the name is a C string that outlives the call.
+        unsafe { (tool.name_thread)(id, Text::new(name).as_ptr()) };
+    }
+}
+
+/// The id by which NVTX knows this thread.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+pub fn os_id() -> Option<u32> {
+    // SAFETY: `gettid` takes no arguments and cannot fail.
+    unsafe { libc::syscall(libc::SYS_gettid) }.try_into().ok()
+}
+
+/// The id by which NVTX knows this thread.
+#[cfg(target_vendor = "apple")]
+pub fn os_id() -> Option<u32> {
+    let mut id = 0;
+    // SAFETY: 0 means this thread, and `id` is writable.
+    (unsafe { libc::pthread_threadid_np(0, &mut id) } == 0).then_some(id as u32)
+}
+
+/// The id by which NVTX knows this thread.
+#[cfg(windows)]
+pub fn os_id() -> Option<u32> {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn GetCurrentThreadId() -> u32;
+    }
+    Some(GetCurrentThreadId())
+}
+
+/// The id by which NVTX knows this thread.
+#[cfg(not(any(target_os = "linux", target_os = "android", target_vendor = "apple", windows)))]
+pub fn os_id() -> Option<u32> {
+    None
+}
