@@ -159,10 +159,10 @@ impl<'de, S: FnMut(RawEvent<'_>) -> Result<(), String>> Visitor<'de> for Entry<'
                 Key::Detail | Key::Other => drop(map.next_value::<IgnoredAny>()?),
             }
         }
-        let name = name.filter(|name| !name.is_null()).map(Scalar::into_text);
+        let name = name.as_ref().filter(|name| !name.is_null()).map(Scalar::text);
         let name = name.filter(|name| is_complete && !name.is_empty());
         let (Some(name), Some(ts), Some(dur)) = (name, ts, dur) else { return Ok(()) };
-        let detail = detail.filter(|detail| !detail.is_blank()).map(Scalar::into_text);
+        let detail = detail.as_ref().filter(|detail| !detail.is_blank()).map(Scalar::text);
         let start = integer("ts", ts)?;
         let event = RawEvent {
             name: &name,
@@ -177,9 +177,12 @@ impl<'de, S: FnMut(RawEvent<'_>) -> Result<(), String>> Visitor<'de> for Entry<'
 
 #[inline]
 fn integer<E: Error>(key: &str, value: Scalar<'_>) -> Result<i64, E> {
-    value.as_integer().ok_or_else(|| {
-        E::custom(format_args!("`{key}` must be a number below 2^61, not `{}`,", value.into_text()))
-    })
+    value.as_integer().ok_or_else(|| not_a_number(key, &value))
+}
+
+#[cold]
+fn not_a_number<E: Error>(key: &str, value: &Scalar<'_>) -> E {
+    E::custom(format_args!("`{key}` must be a number below 2^61, not {},", value.to_json()))
 }
 
 /// The `detail` of `args`. Arguments that are no object have none.

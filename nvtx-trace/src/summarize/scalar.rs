@@ -20,7 +20,8 @@ pub(super) enum Scalar<'a> {
     Other(Box<Value>),
 }
 
-impl<'a> Scalar<'a> {
+impl Scalar<'_> {
+    #[inline]
     pub(super) fn as_str(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
@@ -29,11 +30,13 @@ impl<'a> Scalar<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn is_null(&self) -> bool {
         matches!(self, Self::Other(value) if value.is_null())
     }
 
     /// Whether it says nothing: null, false, zero or empty.
+    #[inline]
     pub(super) fn is_blank(&self) -> bool {
         match self {
             Self::Text(text) => text.is_empty(),
@@ -50,26 +53,37 @@ impl<'a> Scalar<'a> {
     }
 
     /// A number, or one in a string, cut toward zero.
+    #[inline]
     pub(super) fn as_integer(&self) -> Option<i64> {
-        let cut = |float: f64| float.is_finite().then_some(float as i64);
-        let parse = |text: &str| text.parse().ok().or_else(|| cut(text.parse().ok()?));
         let integer = match self {
             Self::Integer(integer) => *integer,
-            Self::Other(value) if value.is_number() => cut(value.as_f64()?)?,
-            other => parse(other.as_str()?.trim())?,
+            other => other.convert_to_integer()?,
         };
         (-LARGEST..LARGEST).contains(&integer).then_some(integer)
     }
 
-    /// Text as it is, and anything else as its JSON.
-    pub(super) fn into_text(self) -> Cow<'a, str> {
+    #[cold]
+    fn convert_to_integer(&self) -> Option<i64> {
+        let cut = |float: f64| float.is_finite().then_some(float as i64);
+        let parse = |text: &str| text.parse().ok().or_else(|| cut(text.parse().ok()?));
         match self {
-            Self::Text(text) => text.into(),
-            Self::Integer(integer) => integer.to_string().into(),
-            Self::Other(value) => match *value {
-                Value::String(text) => text.into(),
-                other => other.to_string().into(),
-            },
+            Self::Other(value) if value.is_number() => cut(value.as_f64()?),
+            other => parse(other.as_str()?.trim()),
+        }
+    }
+
+    /// Text as it is, and anything else as its JSON.
+    #[inline]
+    pub(super) fn text(&self) -> Cow<'_, str> {
+        self.as_str().map_or_else(|| self.to_json().into(), Cow::Borrowed)
+    }
+
+    #[cold]
+    pub(super) fn to_json(&self) -> String {
+        match self {
+            Self::Text(text) => Value::from(*text).to_string(),
+            Self::Integer(integer) => integer.to_string(),
+            Self::Other(value) => value.to_string(),
         }
     }
 }
@@ -83,6 +97,7 @@ impl<'de> Deserialize<'de> for Scalar<'de> {
 
 struct ScalarVisitor;
 
+#[cold]
 fn other<'a, E>(value: impl Into<Value>) -> Result<Scalar<'a>, E> {
     Ok(Scalar::Other(Box::new(value.into())))
 }
@@ -94,14 +109,17 @@ impl<'de> Visitor<'de> for ScalarVisitor {
         f.write_str("any value")
     }
 
+    #[inline]
     fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
         Ok(Scalar::Text(text))
     }
 
+    #[inline]
     fn visit_i64<E: Error>(self, integer: i64) -> Result<Self::Value, E> {
         Ok(Scalar::Integer(integer))
     }
 
+    #[inline]
     fn visit_u64<E: Error>(self, integer: u64) -> Result<Self::Value, E> {
         integer.try_into().map(Scalar::Integer).or_else(|_| other(integer))
     }
