@@ -136,7 +136,9 @@ pub fn print(
         if let Some(heading) = &table.heading {
             writeln!(out, "{heading}{}", if format == Format::Markdown { "\n" } else { "" })?;
         }
-        print_one(out, table)?;
+        if table.rows > 0 {
+            print_one(out, table)?;
+        }
         if let Some(footnote) = &table.footnote {
             writeln!(out, "{}{footnote}", if format == Format::Markdown { "\n" } else { "" })?;
         }
