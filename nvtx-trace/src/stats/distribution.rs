@@ -32,7 +32,7 @@ impl Distribution {
         let squares: f64 = nanos.iter().map(|&value| (value as f64 - mean).powi(2)).sum();
 
         let (below, &mut upper, _) = nanos.select_nth_unstable(count / 2);
-        let lower = if count % 2 == 0 { below.iter().copied().max() } else { None };
+        let lower = if count.is_multiple_of(2) { below.iter().copied().max() } else { None };
         let p99_rank = count - count / 100;
         let p99 = *nanos[count / 2..].select_nth_unstable(p99_rank - 1 - count / 2).1;
         Self {

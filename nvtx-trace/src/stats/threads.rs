@@ -39,7 +39,7 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// Adds work, cut to a window that ends at `to`, and says whether any of it is in the window.
+    /// Adds work, cut to the window, and says whether any of it is inside.
     fn add(&mut self, start: Duration, end: Duration, [from, to]: [Duration; 2]) -> bool {
         let is_inside =
             if start == end { from <= start && end <= to } else { from < end && start < to };
@@ -69,6 +69,7 @@ pub fn selected_threads<'a>(
     let last = hidden.iter().map(|run| run.1).fold(timeline.end(), Duration::max);
     let from = first.unwrap_or_default().max(selection.from);
     let window @ [_, to] = [from, last.min(selection.to)];
+    // Having no name, it counts only where a range without one would.
     if !(selection.name)("", "") {
         hidden.clear();
     }

@@ -78,14 +78,14 @@ pub const BUILT_IN_FILTERS: &[BuiltIn] = &[
 #[derive(Debug)]
 pub(super) enum Filter {
     BuiltIn(&'static BuiltIn),
-    Regex(Pattern),
+    Regex(Box<Pattern>),
 }
 
 impl Filter {
     pub(super) fn new(text: &str) -> Result<Self, String> {
         match BUILT_IN_FILTERS.iter().find(|filter| filter.name.eq_ignore_ascii_case(text.trim())) {
             Some(built_in) => Ok(Self::BuiltIn(built_in)),
-            None => Pattern::ignoring_case(text).map(Self::Regex),
+            None => Pattern::ignoring_case(text).map(Box::new).map(Self::Regex),
         }
     }
 
