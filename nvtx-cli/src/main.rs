@@ -1,6 +1,8 @@
 //! The `nvtx` command: flags in, library calls, text out.
 
 mod commands;
+#[cfg(test)]
+mod documented;
 mod filters;
 #[allow(dead_code)]
 mod input;

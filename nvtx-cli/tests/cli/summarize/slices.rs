@@ -73,3 +73,12 @@ fn an_error_names_its_place() {
         summarize(&with_slices(&file), &["--slices=slices.json"]).fails(2);
     }
 }
+
+#[test]
+fn the_example_in_the_manual_runs() {
+    let page = include_str!("../../../../docs/summarize.md");
+    let example = page.split("```json").nth(1).unwrap().split("```").next().unwrap();
+    let sandbox = with_slices(&serde_json::from_str(example).unwrap());
+    summarize(&sandbox, &["--slices=slices.json"]).ok();
+    assert!(sandbox.path("out/headers/per-unit").is_dir());
+}
