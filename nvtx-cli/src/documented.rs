@@ -55,12 +55,13 @@ fn every_command_in_the_manual_parses() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
-    let mut all = 0;
+    let (mut all, mut report) = (0, String::new());
     for page in pages.chain([root.join("README.md")]) {
         let (problems, count) = check(&fs::read_to_string(&page).unwrap());
-        assert!(problems.is_empty(), "{}:\n{}", page.display(), problems.join("\n"));
+        report.extend(problems.iter().map(|problem| format!("{}: {problem}\n", page.display())));
         all += count;
     }
+    assert!(report.is_empty(), "{report}");
     assert!(all > 20, "only {all} commands were found");
 }
 
