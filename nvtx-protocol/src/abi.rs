@@ -2,6 +2,8 @@
 
 use core::ffi::{c_char, c_int, c_uint, c_void};
 
+use crate::Payload;
+
 /// `NVTX_VERSION`.
 pub const VERSION: u16 = 3;
 /// The variable that names a tool's library.
@@ -37,6 +39,32 @@ pub struct EventAttributes {
     pub message_type: i32,
     /// The address of a string, or a registered string's handle.
     pub message: usize,
+}
+
+impl EventAttributes {
+    /// The attributes that a client sends.
+    #[inline]
+    pub fn new(
+        message_type: i32,
+        message: usize,
+        category: u32,
+        argb: Option<u32>,
+        payload: Option<Payload>,
+    ) -> Self {
+        let (payload_type, payload) = payload.map_or((0, 0), Payload::to_raw);
+        Self {
+            version: VERSION,
+            size: size_of::<Self>() as u16,
+            category,
+            color_type: argb.map_or(0, |_| COLOR_ARGB),
+            color: argb.unwrap_or(0),
+            payload_type: payload_type.into(),
+            reserved: 0,
+            payload,
+            message_type,
+            message,
+        }
+    }
 }
 
 /// `nvtxResourceAttributes_v0`.

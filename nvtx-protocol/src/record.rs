@@ -136,6 +136,8 @@ pub mod chunk {
     pub const SIZE: usize = 4;
     /// `u32`: the bytes that hold whole records, header included. Stored after each record.
     pub const USED: usize = 8;
+    /// Set in that word once the chunk will get no more.
+    pub const SEALED: u32 = 1 << 31;
     /// An [`Anchor`](super::Anchor) taken when the chunk was made.
     pub const ANCHOR: usize = 16;
     /// Where the records begin.

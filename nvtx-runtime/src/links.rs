@@ -36,9 +36,13 @@ impl Links {
     }
 
     pub(crate) fn mark(&self, link: Link, value: u64) {
+        self.mark_as(self.copy, link, value);
+    }
+
+    fn mark_as(&self, copy: u32, link: Link, value: u64) {
         self.domain.mark(&Event {
             message: Message::Registered(self.names[link as usize]),
-            category: self.copy,
+            category: copy,
             rgb: None,
             payload: Some(Payload::U64(value)),
         });
@@ -67,6 +71,13 @@ pub(crate) struct Entered {
 impl Drop for Entered {
     fn drop(&mut self) {
         self.links.mark(Link::Exit, self.id.0);
+    }
+}
+
+/// Emits a link mark for a capture or a replay, each of which has a `copy` number of its own.
+pub fn emit_link(copy: u32, link: Link, value: u64) {
+    if let Some(links) = Links::get() {
+        links.mark_as(copy, link, value);
     }
 }
 

@@ -44,25 +44,14 @@ pub(crate) struct Event<'a> {
 impl Event<'_> {
     #[inline]
     fn encode(&self) -> EventAttributes {
-        let (payload_type, payload) = self.payload.map_or((0, 0), Payload::to_raw);
         let (message_type, message) = match self.message {
             // Nsight would drop a push with a null handle, and keep its pop.
             Message::Registered(0) => (0, 0),
             Message::Registered(handle) => (abi::MESSAGE_REGISTERED, handle),
             Message::Inline(text) => (abi::MESSAGE_ASCII, text.as_ptr().expose_provenance()),
         };
-        EventAttributes {
-            version: abi::VERSION,
-            size: size_of::<EventAttributes>() as u16,
-            category: self.category,
-            color_type: self.rgb.map_or(0, |_| abi::COLOR_ARGB),
-            color: self.rgb.map_or(0, |rgb| 0xFF00_0000 | rgb),
-            payload_type: payload_type.into(),
-            reserved: 0,
-            payload,
-            message_type,
-            message,
-        }
+        let argb = self.rgb.map(|rgb| 0xFF00_0000 | rgb);
+        EventAttributes::new(message_type, message, self.category, argb, self.payload)
     }
 }
 

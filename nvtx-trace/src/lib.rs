@@ -18,7 +18,7 @@ mod view;
 pub use event::{Attributes, Color, Event, EventKind, ThreadId};
 pub use formats::Error;
 pub use nvtx_protocol::Payload;
-pub use timeline::{Call, Faults, Mark, Range, RangeKind, Task, Thread, Timeline};
+pub use timeline::{Call, Faults, Mark, Range, RangeKind, Task, Thread, Timeline, Tree};
 pub use trace::Trace;
 
 /// For the other `nvtx-*` crates. Not stable.
@@ -28,6 +28,7 @@ pub mod __private {
     #[cfg(feature = "export")]
     pub use crate::formats::export::ChromeWriter;
     pub use crate::formats::ndjson::NdjsonWriter;
+    pub use crate::formats::records::{ChunkDecoder, Names, Scale};
     pub use crate::formats::{Progress, is_trace, open_timeline, open_trace, read_files};
     pub use crate::spreadsheet::spreadsheet_text;
     pub use crate::stats::internal::*;

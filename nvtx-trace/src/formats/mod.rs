@@ -14,11 +14,13 @@ mod gzip;
 mod json_object;
 mod json_values;
 mod limits;
+mod native;
 pub(crate) mod ndjson;
 #[cfg(feature = "nsight")]
 mod nsight;
 mod open;
 mod pids;
+pub(crate) mod records;
 mod source;
 #[cfg(any(feature = "chrome", feature = "nsight"))]
 mod spans;

@@ -7,7 +7,7 @@ use super::detect::{Binary, Text};
 use super::error::{Error, Problem};
 use super::pids::DistinctPids;
 use super::source::{Reading, Source};
-use super::{ndjson, unicode};
+use super::{native, ndjson, unicode};
 use crate::event::Sink;
 use crate::timeline::{Timeline, TimelineBuilder};
 use crate::trace::{Trace, TraceBuilder};
@@ -97,10 +97,7 @@ pub fn read_files(
 fn read_file(path: &Path, reading: &Reading<'_>, sink: &mut DistinctPids) -> Result<(), Problem> {
     let source = Source::open(path, reading)?;
     match Binary::of(source.content.head()) {
-        Some(Binary::Native) => {
-            let _input = source.seekable()?;
-            Err(Problem::invalid("this version cannot read .nvtx files"))
-        }
+        Some(Binary::Native) => native::read(source.seekable()?, reading, sink),
         #[cfg(feature = "nsight")]
         Some(Binary::Sqlite) => {
             source.on_disk(path, |path| super::nsight::read(path, reading, sink))

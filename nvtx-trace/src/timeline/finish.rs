@@ -45,6 +45,9 @@ fn resolve_parents(timeline: &mut Timeline, links: &Links) {
     let mut resolved: Vec<Option<Scope>> = vec![None; links.jobs.len()];
     let mut chain = Vec::new();
     for &(row, mut scope) in &links.deferred {
+        if matches!(scope, Scope::Job(job) if links.jobs[job].is_hidden_task()) {
+            timeline.in_hidden_task.push(row);
+        }
         while let Scope::Job(job) = scope {
             // Setting it now ends a cycle, which only a corrupt file has.
             scope = resolved[job].replace(Scope::Root).unwrap_or_else(|| scope_of_job(links, job));
@@ -196,6 +199,8 @@ fn sort_tables(timeline: &mut Timeline) {
     moves.update(runs.iter_mut().flat_map(|run| &mut run.row));
     moves.update(capture_of_root.iter_mut().map(|(row, _)| row));
     moves.update(polls.iter_mut());
+    moves.update(timeline.in_hidden_task.iter_mut());
+    timeline.in_hidden_task.sort_unstable();
     capture_of_root.sort_unstable();
     polls.sort_unstable();
 

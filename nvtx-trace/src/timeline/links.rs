@@ -27,6 +27,13 @@ pub(super) struct Job {
     pub async_row: Option<Index>,
     /// When a wrapped future was done; `OPEN` for anything else.
     pub done: u64,
+    has_range: bool,
+}
+
+impl Job {
+    pub(super) fn is_hidden_task(&self) -> bool {
+        !self.has_range && self.async_row.is_none()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -163,8 +170,10 @@ impl Links {
             return job;
         }
         let call = self.call(origin, id.call());
-        let job =
-            Index::push(&mut self.jobs, Job { call, submit: None, async_row: None, done: OPEN });
+        let job = Index::push(
+            &mut self.jobs,
+            Job { call, submit: None, async_row: None, done: OPEN, has_range: id.has_range() },
+        );
         self.job_indices.insert((origin, id), job);
         job
     }

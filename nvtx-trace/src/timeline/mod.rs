@@ -4,6 +4,7 @@
 //! [`finish`] resolves what had to wait for other threads. The result is the tables of [`rows`],
 //! which users see through small `Copy` views.
 
+mod assertions;
 mod builder;
 mod call;
 mod finish;
@@ -12,6 +13,7 @@ mod range;
 mod rows;
 mod stack;
 mod thread;
+mod tree;
 mod walk;
 
 use std::fmt;
@@ -24,6 +26,7 @@ pub(crate) use builder::TimelineBuilder;
 pub use call::{Call, Task};
 pub use range::{Mark, Range, RangeKind};
 pub use thread::Thread;
+pub use tree::Tree;
 pub(crate) use walk::Step;
 
 use crate::symbols::{Symbol, Symbols};
@@ -47,6 +50,8 @@ pub struct Timeline {
     task_of_row: Vec<(Index, Index)>,
     /// The rows that are one poll of an async range, in order.
     polls: Vec<Index>,
+    /// The rows right inside a task that a filter hid, in order.
+    in_hidden_task: Vec<Index>,
     /// The capture whose own code opened a row that has no parent, by row.
     capture_of_root: Vec<(Index, Index)>,
     /// Keyed by process too, and by `None` for a process that inherited the name through `fork`.

@@ -1,0 +1,122 @@
+//! Reads what a C caller passes, which may be null, short, or of a type that is not known.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char};
+use std::mem::offset_of;
+use std::ptr;
+
+use nvtx_protocol::abi::{self, EventAttributes, Handle, ResourceAttributes};
+use nvtx_protocol::record::{LOCAL_TEXT, MAX_DOMAIN, MAX_TEXT};
+
+/// A character of either width.
+pub(crate) trait Character {
+    const MESSAGE_TYPE: i32;
+
+    /// The string's bytes, up to the limit. Null is empty.
+    ///
+    /// # Safety
+    /// `text` must be null or end in a zero, and outlive `'a`.
+    unsafe fn read<'a>(text: *const Self) -> Cow<'a, [u8]>;
+}
+
+impl Character for c_char {
+    const MESSAGE_TYPE: i32 = abi::MESSAGE_ASCII;
+
+    #[inline]
+    unsafe fn read<'a>(text: *const Self) -> Cow<'a, [u8]> {
+        // SAFETY: the caller vouches for a pointer that is not null.
+        let bytes = if text.is_null() { &[] } else { unsafe { CStr::from_ptr(text) }.to_bytes() };
+        Cow::Borrowed(&bytes[..bytes.len().min(MAX_TEXT)])
+    }
+}
+
+/// `wchar_t` on Linux.
+pub(crate) type Wide = u32;
+
+impl Character for Wide {
+    const MESSAGE_TYPE: i32 = abi::MESSAGE_WIDE;
+
+    #[inline(never)]
+    unsafe fn read<'a>(mut text: *const Self) -> Cow<'a, [u8]> {
+        let mut utf8 = String::new();
+        // SAFETY: the caller vouches for each character up to the zero.
+        while let Some(&code @ 1..) = unsafe { text.as_ref() }
+            && utf8.len() + size_of::<char>() <= MAX_TEXT
+        {
+            utf8.push(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER));
+            text = text.wrapping_add(1);
+        }
+        Cow::Owned(utf8.into_bytes())
+    }
+}
+
+/// The text of a message that is not a registered string.
+///
+/// # Safety
+/// `message` must be what `message_type` says, and outlive `'a`.
+#[inline]
+pub(crate) unsafe fn text<'a>(message_type: i32, message: usize) -> Cow<'a, [u8]> {
+    // SAFETY: the caller vouches for the type.
+    unsafe {
+        match message_type {
+            abi::MESSAGE_ASCII => c_char::read(ptr::with_exposed_provenance(message)),
+            abi::MESSAGE_WIDE => Wide::read(ptr::with_exposed_provenance(message)),
+            _ => Cow::Borrowed(&[]),
+        }
+    }
+}
+
+/// A handle that was never given out stays harmless: a reader will not know it.
+#[inline]
+pub(crate) fn domain_id(handle: Handle) -> u32 {
+    handle.min(MAX_DOMAIN as usize) as u32
+}
+
+#[inline]
+pub(crate) fn string_id(handle: Handle) -> u32 {
+    if handle < LOCAL_TEXT as usize { handle as u32 } else { 0 }
+}
+
+/// A struct that begins with its version and size.
+pub(crate) trait Versioned: Copy + Default {
+    /// The lengths at which it can be cut without parting a value from its type.
+    const WHOLE: &[usize];
+
+    /// The fields that lie within the size that the caller gives. The rest are zero.
+    ///
+    /// # Safety
+    /// `given` must be null, or readable for the size that it states.
+    #[inline]
+    unsafe fn read(given: *const Self) -> Self {
+        // SAFETY: the size is the second `u16` of every version.
+        let size = if given.is_null() { 0 } else { unsafe { given.cast::<u16>().add(1).read_unaligned() } };
+        if usize::from(size) >= size_of::<Self>() {
+            // SAFETY: the caller vouches for that many bytes, and any bits are valid.
+            unsafe { given.read_unaligned() }
+        } else {
+            // SAFETY: as above.
+            unsafe { Self::read_short(given, size.into()) }
+        }
+    }
+
+    /// # Safety
+    /// `given` must be readable for `size` bytes.
+    #[cold]
+    unsafe fn read_short(given: *const Self, size: usize) -> Self {
+        let mut known = Self::default();
+        if let Some(&len) = Self::WHOLE.iter().rfind(|&&len| len <= size) {
+            // SAFETY: `len` is within both structs, and any bits are valid.
+            unsafe { ptr::copy_nonoverlapping(given.cast::<u8>(), (&raw mut known).cast(), len) };
+        }
+        known
+    }
+}
+
+impl Versioned for EventAttributes {
+    const WHOLE: &[usize] =
+        &[offset_of!(Self, color_type), offset_of!(Self, payload_type), offset_of!(Self, message_type)];
+}
+
+impl Versioned for ResourceAttributes {
+    const WHOLE: &[usize] = &[offset_of!(Self, message_type)];
+}

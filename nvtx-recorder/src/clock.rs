@@ -1,0 +1,104 @@
+//! The clock that stamps records: the CPU's counter where it can be trusted, else the system's.
+
+use nvtx_protocol::record::Anchor;
+
+use crate::sys;
+
+/// Where ticks come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clock {
+    /// The CPU's counter.
+    Counter,
+    /// `CLOCK_MONOTONIC`, whose ticks are nanoseconds.
+    Monotonic,
+}
+
+impl Clock {
+    /// The counter, if it is invariant and the kernel keeps its own time with it, which it stops
+    /// doing when it sees CPUs disagree. `NVTX_CLOCK=monotonic` overrides that.
+    pub fn choose() -> Self {
+        let source = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
+        let trusted = std::fs::read_to_string(source).is_ok_and(|name| name.trim() == counter::NAME);
+        let refused = std::env::var_os("NVTX_CLOCK").is_some_and(|name| name == "monotonic");
+        if trusted && counter::is_invariant() && !refused { Self::Counter } else { Self::Monotonic }
+    }
+
+    #[inline]
+    pub(crate) fn now(self) -> u64 {
+        match self {
+            Self::Counter => counter::read(),
+            Self::Monotonic => sys::monotonic_nanos(),
+        }
+    }
+
+    /// Like [`Self::now`], but never earlier than what this thread has seen of other threads. The
+    /// CPU may otherwise read the counter ahead of the load that fetched a job.
+    #[inline]
+    pub(crate) fn now_in_order(self) -> u64 {
+        counter::wait_for_loads();
+        self.now()
+    }
+
+    /// This instant on both clocks: the tightest of a few tries, in case the thread is preempted.
+    pub fn anchor(self) -> Anchor {
+        let attempt = |_| {
+            let (before, nanos, after) = (self.now_in_order(), sys::monotonic_nanos(), self.now_in_order());
+            let width = after.wrapping_sub(before);
+            let ticks = if self == Self::Counter { before.wrapping_add(width / 2) } else { nanos };
+            (width, Anchor { ticks, nanos })
+        };
+        (0..3).map(attempt).min_by_key(|&(width, _)| width).unwrap_or_default().1
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod counter {
+    use std::arch::x86_64::{__cpuid, _mm_lfence, _rdtsc};
+
+    pub(super) const NAME: &str = "tsc";
+
+    #[allow(unused_unsafe, reason = "`__cpuid` is unsafe only in older Rust")]
+    pub(super) fn is_invariant() -> bool {
+        const POWER_MANAGEMENT: u32 = 0x8000_0007;
+        // SAFETY: every x86-64 CPU has `cpuid`.
+        unsafe { __cpuid(0x8000_0000).eax >= POWER_MANAGEMENT && __cpuid(POWER_MANAGEMENT).edx & 1 << 8 != 0 }
+    }
+
+    #[inline]
+    pub(super) fn read() -> u64 {
+        // SAFETY: every x86-64 CPU has `rdtsc`.
+        unsafe { _rdtsc() }
+    }
+
+    #[inline]
+    pub(super) fn wait_for_loads() {
+        // SAFETY: every x86-64 CPU has SSE2.
+        unsafe { _mm_lfence() }
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod counter {
+    use std::arch::asm;
+
+    pub(super) const NAME: &str = "arch_sys_counter";
+
+    /// The architecture requires it.
+    pub(super) fn is_invariant() -> bool {
+        true
+    }
+
+    #[inline]
+    pub(super) fn read() -> u64 {
+        let ticks;
+        // SAFETY: Linux lets programs read this register, and reading changes nothing.
+        unsafe { asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack, preserves_flags)) };
+        ticks
+    }
+
+    #[inline]
+    pub(super) fn wait_for_loads() {
+        // SAFETY: a barrier changes no state.
+        unsafe { asm!("isb", options(nostack, preserves_flags)) };
+    }
+}

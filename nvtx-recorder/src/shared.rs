@@ -1,0 +1,143 @@
+//! The state that all threads share. No event touches the lock, apart from one that needs a new chunk
+//! or defines a name.
+
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU8};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use nvtx_protocol::record::ChunkKind;
+
+use crate::clock::Clock;
+use crate::definitions::Definitions;
+use crate::file::MappedFile;
+use crate::heap::Hub;
+use crate::writer::Writer;
+use crate::{heap, sys, this_thread};
+
+/// What becomes of an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// Nobody is listening.
+    Idle,
+    Recording,
+    /// There is nowhere to put it, so it is counted.
+    Failed,
+    /// A stream has closed, and nobody has been told that events go nowhere now.
+    JustClosed,
+}
+
+static MODE: AtomicU8 = AtomicU8::new(Mode::Idle as u8);
+
+impl Mode {
+    #[inline]
+    pub(crate) fn is_in_force(self) -> bool {
+        MODE.load(Relaxed) == self as u8
+    }
+
+    pub(crate) fn set(self) {
+        MODE.store(self as u8, Relaxed);
+    }
+
+    /// Says whether this thread made the change.
+    pub(crate) fn change_to(self, next: Self) -> bool {
+        MODE.compare_exchange(self as u8, next as u8, Relaxed, Relaxed).is_ok()
+    }
+}
+
+static USES_COUNTER: AtomicBool = AtomicBool::new(false);
+
+#[inline]
+pub(crate) fn clock() -> Clock {
+    if USES_COUNTER.load(Relaxed) { Clock::Counter } else { Clock::Monotonic }
+}
+
+/// Where chunks come from.
+#[derive(Debug)]
+pub(crate) enum Store {
+    Heap,
+    File(MappedFile),
+}
+
+static STORE: OnceLock<Option<Store>> = OnceLock::new();
+
+impl Store {
+    /// Sets the store up, once. Each copy of NVTX in the process calls this, perhaps at once.
+    pub(crate) fn install(open: impl FnOnce() -> Option<(Self, Clock)>) -> Option<&'static Self> {
+        let install = || {
+            let (store, clock) = open()?;
+            USES_COUNTER.store(clock == Clock::Counter, Relaxed);
+            this_thread::watch_exits()?;
+            // SAFETY: the handlers stay loaded, since NVTX never unloads a tool that started.
+            unsafe { sys::pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) };
+            if let Self::File(_) = store {
+                Mode::Recording.set();
+            }
+            Some(store)
+        };
+        STORE.get_or_init(install).as_ref()
+    }
+
+    pub(crate) fn get() -> Option<&'static Self> {
+        STORE.get()?.as_ref()
+    }
+
+    /// A writer with `room`, for a thread that has filled `written` bytes of chunks so far. A chunk
+    /// from the heap must be given to the hub.
+    pub(crate) fn writer(&self, kind: ChunkKind, room: usize, written: usize) -> Option<Writer> {
+        let needed = Writer::chunk_size_for(room);
+        let chunk = match self {
+            Self::Heap => heap::chunk(kind, needed, written),
+            Self::File(file) => file.chunk(kind, needed, written),
+        };
+        Some(Writer::new(Arc::new(chunk?), clock().now()))
+    }
+
+    pub(crate) fn count_lost(&self) {
+        match self {
+            Self::Heap => heap::count_lost(),
+            Self::File(file) => file.count_lost(),
+        }
+    }
+}
+
+/// What the lock guards.
+pub(crate) struct Shared {
+    pub(crate) definitions: Definitions,
+    pub(crate) hub: Hub,
+}
+
+static SHARED: Mutex<Shared> = Mutex::new(Shared { definitions: Definitions::new(), hub: Hub::new() });
+
+/// The caller must be inside [`this_thread::exclusively`], or an annotated allocator would deadlock.
+pub(crate) fn lock() -> MutexGuard<'static, Shared> {
+    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+thread_local! {
+    /// Held across `fork`, so that the child does not inherit it from a thread that it lacks.
+    static HELD: Cell<Option<ManuallyDrop<MutexGuard<'static, Shared>>>> = const { Cell::new(None) };
+}
+
+extern "C" fn before_fork() {
+    // A signal handler that forks may have interrupted the lock's holder.
+    if !this_thread::is_inside() {
+        HELD.set(Some(ManuallyDrop::new(lock())));
+    }
+}
+
+extern "C" fn after_fork_in_parent() {
+    drop(HELD.take().map(ManuallyDrop::into_inner));
+}
+
+/// The chunks that are being written are the parent's.
+extern "C" fn after_fork_in_child() {
+    let mut shared = HELD.take().map(ManuallyDrop::into_inner);
+    this_thread::exclusively(|thread| {
+        thread.abandon_chunk();
+        if let Some(shared) = &mut shared {
+            shared.definitions.abandon_chunk();
+        }
+    });
+}
