@@ -4,7 +4,6 @@ mod commands;
 #[cfg(test)]
 mod documented;
 mod filters;
-#[allow(dead_code)]
 mod input;
 mod labels;
 mod message;

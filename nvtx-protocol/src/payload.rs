@@ -141,8 +141,10 @@ conversions! {
     i64 => |value| Self::I64(value);
     f64 => |value| Self::F64(value);
     f32 => |value| Self::F32(value);
-    u32, u16, u8, bool => |value| Self::U32(value.into());
-    i32, i16, i8 => |value| Self::I32(value.into());
+    u32 => |value| Self::U32(value);
+    i32 => |value| Self::I32(value);
+    u16, u8, bool => |value| Self::U32(value.into());
+    i16, i8 => |value| Self::I32(value.into());
     usize, u128 => |value| Self::U64(value.try_into().unwrap_or(u64::MAX));
     isize, i128 => |value| {
         Self::I64(value.try_into().unwrap_or(if value < 0 { i64::MIN } else { i64::MAX }))

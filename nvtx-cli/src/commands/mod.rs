@@ -3,6 +3,9 @@
 mod completions;
 mod diff;
 mod export;
+#[cfg(recorder)]
+mod record;
+mod replay;
 mod report;
 mod summarize;
 mod view;
@@ -11,10 +14,13 @@ use std::process::ExitCode;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    #[cfg(recorder)]
+    Record(record::Args),
     Report(report::Args),
     Diff(diff::Args),
     View(view::Args),
     Export(export::Args),
+    Replay(replay::Args),
     Summarize(summarize::Args),
     Completions(completions::Args),
 }
@@ -22,10 +28,13 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            #[cfg(recorder)]
+            Self::Record(args) => record::run(args),
             Self::Report(args) => report::run(args),
             Self::Diff(args) => diff::run(args),
             Self::View(args) => view::run(args),
             Self::Export(args) => export::run(args),
+            Self::Replay(args) => replay::run(args),
             Self::Summarize(args) => summarize::run(args),
             Self::Completions(args) => completions::run(args),
         }

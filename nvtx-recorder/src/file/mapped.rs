@@ -17,6 +17,13 @@ use crate::sys::{self, Mapping};
 
 const LARGEST_CHUNK: usize = 1 << 20;
 
+/// Untouched zeros take no memory. A static that is not `mut` would be stored in the library.
+fn zeros() -> &'static [u8] {
+    static mut ZEROS: [u8; LARGEST_CHUNK] = [0; LARGEST_CHUNK];
+    // SAFETY: nothing ever writes it.
+    unsafe { std::slice::from_raw_parts((&raw const ZEROS).cast(), LARGEST_CHUNK) }
+}
+
 /// No descriptor is kept: a program may close them all, and the number would then be its own file's.
 #[derive(Debug)]
 pub(crate) struct MappedFile {
@@ -58,7 +65,7 @@ impl MappedFile {
     /// The first failure stops the recording, so that the file is whole up to a point.
     pub(crate) fn chunk(&self, kind: ChunkKind, needed: usize, written: usize) -> Option<Chunk> {
         // A thread's last chunk is partly empty. Growing slowly keeps that a small share.
-        let size = (written / 16).min(LARGEST_CHUNK).max(needed).next_multiple_of(sys::page_size());
+        let size = (written / 16).max(needed).min(LARGEST_CHUNK).next_multiple_of(sys::page_size());
         let stopped_by = self.header.word::<{ file::ERROR }>();
         if stopped_by.load(Relaxed) == 0 {
             match self.map_next(size) {
@@ -84,7 +91,7 @@ impl MappedFile {
         }
         // Writing reserves the space, so a full disk is an error here and not SIGBUS later. It also
         // fills the page cache faster than faults do.
-        file.write_all_at(&vec![0; size], offset)?;
+        file.write_all_at(&zeros()[..size], offset)?;
         let mapping = Mapping::new(&file, offset, size)?;
         self.header.wide::<{ file::END }>().fetch_max(end, Relaxed);
         Ok(mapping)

@@ -23,8 +23,6 @@ pub struct Recording {
 pub struct Outcome {
     /// How many processes loaded the recorder.
     pub processes: u32,
-    /// Whether anything at all was written.
-    pub has_chunks: bool,
     /// The events that could not be recorded.
     pub lost: u64,
     /// What stopped the recording.
@@ -63,7 +61,6 @@ impl Recording {
         let error = header.word::<{ file::ERROR }>().load(Relaxed);
         Outcome {
             processes: header.word::<{ file::PROCESSES }>().load(Relaxed),
-            has_chunks: header.wide::<{ file::END }>().load(Relaxed) > sys::page_size() as u64,
             lost: header.wide::<{ file::LOST }>().load(Relaxed),
             error: (error != 0).then(|| io::Error::from_raw_os_error(error.cast_signed())),
         }

@@ -44,7 +44,7 @@ impl ThreadState {
         self.frames.top().map_or_else(Context::default, |frame| frame.context)
     }
 
-    fn credit_innermost(&mut self, rows: &mut Vec<Row>) {
+    fn credit_innermost(&mut self, rows: &mut [Row]) {
         if let Some(row) = self.pushed.top() {
             rows[row].innermost += self.now - self.last_push_or_pop;
         }

@@ -63,7 +63,7 @@ fn resolve_parents(timeline: &mut Timeline, links: &Links) {
 }
 
 /// Makes `table` a forest, whatever a corrupt file says, so that every walk upward ends.
-fn break_cycles<T>(table: &mut Vec<T>, parent: impl Fn(&mut T) -> &mut Option<Index>) {
+fn break_cycles<T>(table: &mut [T], parent: impl Fn(&mut T) -> &mut Option<Index>) {
     // The walk that first reached each item.
     let mut reached_by: Vec<Option<Index>> = vec![None; table.len()];
     for walk in Index::all(table.len()) {
@@ -158,7 +158,7 @@ struct Moves(Vec<Index>);
 
 impl Moves {
     /// Sorts in place and stably, with 8 bytes an item beside the table.
-    fn sort<T, K: Ord>(table: &mut Vec<T>, key: impl Fn(&T) -> K) -> Self {
+    fn sort<T, K: Ord>(table: &mut [T], key: impl Fn(&T) -> K) -> Self {
         if table.is_sorted_by_key(&key) {
             return Self(Vec::new());
         }

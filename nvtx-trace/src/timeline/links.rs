@@ -77,7 +77,7 @@ impl Links {
         LinkMark { link, copy, value }: LinkMark,
         time: u64,
         thread: &mut ThreadState,
-        rows: &mut Vec<Row>,
+        rows: &mut [Row],
     ) {
         let origin = (thread.id.pid, copy);
         let (id, context) = (Id(value), thread.context());

@@ -35,6 +35,20 @@ impl Index {
     }
 }
 
+impl<T> ops::Index<Index> for [T] {
+    type Output = T;
+
+    fn index(&self, index: Index) -> &T {
+        &self[index.get()]
+    }
+}
+
+impl<T> ops::IndexMut<Index> for [T] {
+    fn index_mut(&mut self, index: Index) -> &mut T {
+        &mut self[index.get()]
+    }
+}
+
 impl<T> ops::Index<Index> for Vec<T> {
     type Output = T;
 
