@@ -53,7 +53,8 @@ pub struct Stream {
 pub struct StreamReport {
     /// The events that the sink was given.
     pub delivered: u64,
-    /// The events that it was not, because it was too slow or had failed.
+    /// The events that it may lack, because it was too slow or failed. The whole batch in which it
+    /// failed counts, since a writer cannot say how much of it arrived.
     pub lost: u64,
     /// The events that the sink itself emitted. They are left out, or it would feed itself.
     pub from_sink: u64,
@@ -192,18 +193,19 @@ impl Pump {
             let is_last = self.closing.recv_timeout(INTERVAL) != Err(RecvTimeoutError::Timeout);
             let mut is_first = true;
             while let Some(mut batch) = self.next_batch(std::mem::take(&mut is_first)) {
+                let mut count = 0;
                 for event in batch.events() {
                     deliver(Some(event))?;
-                    let mut shared = lock(&self.shared);
-                    if shared.reader.is_none() {
-                        return Ok(());
-                    }
-                    let count = u64::from(!matches!(event.kind, EventKind::Lost { .. }));
-                    shared.report.delivered += count;
-                    shared.report.lost -= count;
+                    count += u64::from(!matches!(event.kind, EventKind::Lost { .. }));
                 }
+                deliver(None)?;
+                let mut shared = lock(&self.shared);
+                if shared.reader.is_none() {
+                    return Ok(());
+                }
+                shared.report.delivered += count;
+                shared.report.lost -= count;
             }
-            deliver(None)?;
             if is_last {
                 return Ok(());
             }

@@ -1,0 +1,86 @@
+//! What the recorder keeps of threads.
+
+use std::collections::BTreeSet;
+use std::sync::Barrier;
+use std::thread;
+
+use nvtx_capture::{Payload, capture, capture_all_threads};
+use nvtx_runtime::{Domain, nvtx_scope, nvtx_task};
+
+#[test]
+fn four_threads_at_once_have_four_ids_and_four_stacks() {
+    let barrier = &Barrier::new(4);
+    let work = move |lane: u32| {
+        barrier.wait();
+        for _ in 0..2_000 {
+            nvtx_scope!("outer", domain = "raced", payload = lane);
+            nvtx_scope!("inner", domain = "raced", payload = lane);
+        }
+    };
+    let ((), trace) = capture(|| {
+        thread::scope(|scope| {
+            (0..4).for_each(|lane| drop(scope.spawn(nvtx_task!(move || work(lane)))))
+        });
+    });
+    trace.assert_balanced();
+    trace.assert_count("inner", 8_000);
+    let mut lanes = BTreeSet::new();
+    for inner in trace.ranges_named("inner") {
+        let outer = inner.parent().unwrap();
+        assert_eq!(
+            (outer.name(), outer.thread(), outer.payload()),
+            ("outer", inner.thread(), inner.payload())
+        );
+        assert!(outer.start() <= inner.start() && inner.end() <= outer.end());
+        lanes.insert((inner.thread().id().tid, inner.payload().and_then(Payload::as_u64)));
+    }
+    assert_eq!(lanes.len(), 4);
+    assert_eq!(lanes.iter().map(|(tid, _)| tid).collect::<BTreeSet<_>>().len(), 4);
+    let created = trace.events().filter(|event| {
+        matches!(event.kind, nvtx_capture::EventKind::CreateDomain { domain: "raced" })
+    });
+    assert_eq!(created.count(), 1);
+}
+
+#[test]
+fn ranges_in_thread_local_destructors_are_kept() {
+    struct Farewell;
+
+    impl Drop for Farewell {
+        fn drop(&mut self) {
+            nvtx_scope!("farewell");
+        }
+    }
+
+    thread_local!(static FAREWELL: Farewell = const { Farewell });
+
+    let ((), trace) = capture_all_threads(|| {
+        // As a thread's only event, and as its last.
+        thread::spawn(|| FAREWELL.with(|_| ())).join().unwrap();
+        thread::spawn(|| FAREWELL.with(|_| Domain::GLOBAL.mark("hello"))).join().unwrap();
+    });
+    assert_eq!(trace.ranges_named("farewell").filter_map(|range| range.duration()).count(), 2);
+}
+
+#[test]
+fn inline_names_survive_collisions_and_new_chunks() {
+    let name = |index: usize| format!("{}{}", "n".repeat(index % 300), index % 997);
+    let ((), trace) = capture(|| (0..20_000).for_each(|index| Domain::GLOBAL.mark(&name(index))));
+    assert!(trace.marks().map(|mark| mark.name()).eq((0..20_000).map(name)));
+}
+
+#[test]
+fn durations_lie_between_readings_of_the_system_clock() {
+    let before = std::time::Instant::now();
+    // Longer than a record's 32 bits of ticks can span.
+    let pause = std::time::Duration::from_millis(2_200);
+    let ((), trace) = capture(|| {
+        nvtx_scope!("pause");
+        thread::sleep(pause);
+    });
+    let duration = trace.range("pause").duration().unwrap();
+    assert!(
+        pause.mul_f64(0.999) <= duration && duration <= before.elapsed().mul_f64(1.001),
+        "{duration:?}"
+    );
+}

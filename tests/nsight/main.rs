@@ -1,0 +1,12 @@
+//! Runs programs under the real Nsight Systems, which needs no GPU for NVTX. `nsys` must be on PATH.
+
+#[path = "../support/headers.rs"]
+mod headers;
+#[path = "../support/parallel_read.rs"]
+mod parallel_read;
+#[path = "../support/programs.rs"]
+mod programs;
+
+mod examples;
+mod recorder;
+mod support;

@@ -1,0 +1,60 @@
+//! `nvtx record` sees what Nsight sees.
+
+use std::fs;
+
+use nvtx_trace::Trace;
+
+use crate::headers::nvtx_include;
+use crate::parallel_read::assert_four_reads;
+use crate::programs::example;
+use crate::support::Lab;
+
+const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+
+/// All but the times, of each range and mark.
+fn contents(trace: &Trace) -> Vec<String> {
+    let ranges = trace.ranges().map(|range| {
+        let shape = (range.kind(), range.end().is_some(), range.category());
+        format!("{:?}", (range.domain(), range.name(), range.color(), range.payload(), shape))
+    });
+    let marks =
+        trace.marks().map(|mark| format!("{:?}", (mark.domain(), mark.name(), mark.payload())));
+    let mut all: Vec<_> = ranges.chain(marks).collect();
+    all.sort();
+    all
+}
+
+#[track_caller]
+fn assert_same_as_nsight(lab: &Lab, command: &[&str], ranges: usize) {
+    let (ours, theirs) = (lab.record(command), lab.profile(command));
+    assert_eq!(ours.ranges().count(), ranges);
+    assert_eq!(contents(&ours), contents(&theirs));
+}
+
+#[test]
+#[ignore = "needs Nsight Systems"]
+fn of_a_c_program() {
+    let lab = Lab::new();
+    let include = format!("-I{}", nvtx_include(&lab.path("")).display());
+    let source = format!("{TESTS}/fixtures/nsys/edge.c");
+    lab.run(&["cc", &include, &source, "-o", "edge", "-ldl", "-lpthread"]);
+    assert_same_as_nsight(&lab, &["./edge"], 27);
+}
+
+#[test]
+#[ignore = "needs Nsight Systems, and Python with nvtx"]
+fn of_a_python_program() {
+    assert_same_as_nsight(&Lab::new(), &["python3", &format!("{TESTS}/nsight/client.py")], 43);
+}
+
+#[test]
+#[ignore = "needs Nsight Systems"]
+fn of_the_parallel_read() {
+    let (lab, program) = (Lab::new(), example("parallel_read"));
+    fs::write(lab.path("data"), vec![1; 4 << 20]).unwrap();
+    let command = [&*program, "data"];
+    let ours = lab.record(&command);
+    assert_four_reads(&ours, "parallel_read", 1 << 20);
+    assert_same_as_nsight(&lab, &command, 36);
+    assert_eq!(ours.tree(), Trace::open(lab.path("nsight.sqlite")).unwrap().tree());
+}

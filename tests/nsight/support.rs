@@ -1,0 +1,43 @@
+//! A folder in which to profile and record.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use nvtx_trace::Trace;
+
+use crate::programs::{self, run};
+
+pub struct Lab(tempfile::TempDir);
+
+impl Lab {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Runs a command in the folder, and returns its standard output.
+    #[track_caller]
+    pub fn run(&self, command: &[&str]) -> String {
+        let mut process = Command::new(command[0]);
+        run(process.args(&command[1..]).current_dir(&self.0).env("XDG_CACHE_HOME", self.0.path()))
+    }
+
+    /// Runs `command` under Nsight Systems, which exports to `nsight.sqlite`.
+    #[track_caller]
+    pub fn profile(&self, command: &[&str]) -> Trace {
+        let nsys = "nsys profile -t nvtx -s none --cpuctxsw=none --resolve-symbols=false -f true \
+                    -o nsight --export=sqlite";
+        self.run(&nsys.split(' ').chain(command.iter().copied()).collect::<Vec<_>>());
+        Trace::open(self.path("nsight.sqlite")).unwrap()
+    }
+
+    /// Runs `command` under `nvtx record`.
+    #[track_caller]
+    pub fn record(&self, command: &[&str]) -> Trace {
+        self.run(&[&[&*programs::nvtx(), "record", "--force", "--"], command].concat());
+        Trace::open(self.path("run.nvtx")).unwrap()
+    }
+}
