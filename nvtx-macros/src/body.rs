@@ -43,17 +43,19 @@ impl ToTokens for Context {
 
 impl Parse for Context {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        if input.parse::<Option<Token![@]>>()?.is_none() {
-            return Ok(Self::default());
+        // Under two attributes there are two, and the last is from the nearer one.
+        let mut context = Self::default();
+        while input.parse::<Option<Token![@]>>()?.is_some() {
+            let inner;
+            bracketed!(inner in input);
+            let flow = match inner.parse::<Ident>()?.to_string().as_str() {
+                "tracked" => Flow::Tracked,
+                "untracked" => Flow::Untracked,
+                _ => Flow::Sync,
+            };
+            context = Self { flow, call: inner.parse()? };
         }
-        let inner;
-        bracketed!(inner in input);
-        let flow = match inner.parse::<Ident>()?.to_string().as_str() {
-            "tracked" => Flow::Tracked,
-            "untracked" => Flow::Untracked,
-            _ => Flow::Sync,
-        };
-        Ok(Self { flow, call: inner.parse()? })
+        Ok(context)
     }
 }
 
@@ -138,8 +140,9 @@ fn flow_of_block(tokens: &[TokenTree], at: usize, block: &Group, outer: Flow) ->
     if async_keywords_before(tokens, at).is_some() {
         return Flow::Untracked;
     }
-    // A closure's body. If it awaits, the closure is async.
-    if is_punct(before(tokens, at, 1), "|") {
+    // The body of a closure, or of a macro such as `stream!`. If it awaits, it is async.
+    let previous = before(tokens, at, 1);
+    if is_punct(previous, "|") || is_punct(previous, "!") && outer == Flow::Sync {
         return if awaits(block) { Flow::Untracked } else { Flow::Sync };
     }
     // One with a return type is told from other blocks only by its header.

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, BoundLifetimes, Pat, Result, ReturnType, Token, Type};
 
-use crate::async_fn::bindings;
+use crate::parameters::bindings;
 use crate::tokens::{self, as_group, is_any_word, is_punct};
 
 pub(crate) struct Closure {
@@ -26,8 +26,8 @@ impl Closure {
         parse.parse2(job.iter().cloned().collect()).ok().filter(|closure| !closure.body.is_empty())
     }
 
-    /// The body, fit to be a match arm, where `{ a } + b` would end at the brace.
-    pub(crate) fn body_as_arm(&self) -> TokenStream {
+    /// The body, fit to end a block, where `{ a } + b` would end at the brace.
+    pub(crate) fn body_as_tail(&self) -> TokenStream {
         let (first, body) = (self.body.first(), tokens::join(&self.body));
         let begins_with_block = as_group(first, Delimiter::Brace).is_some()
             || is_punct(first, "'")
@@ -41,7 +41,11 @@ impl Closure {
     /// The closure with `statements` as its body.
     pub(crate) fn with_body(&self, statements: TokenStream) -> TokenStream {
         // The user's span gives the closure the user's edition, and so its rules for captures.
-        let span = self.body.last().map_or_else(Span::call_site, TokenTree::span);
+        // In a span of several lines, Clippy would ask for a semicolon after our last expression.
+        let span = match self.body.last() {
+            Some(TokenTree::Group(group)) => group.span_close(),
+            last => last.map_or_else(Span::call_site, TokenTree::span),
+        };
         let mut closure = tokens::join(&self.head);
         closure.extend([TokenTree::from(tokens::group(Delimiter::Brace, statements, span))]);
         closure

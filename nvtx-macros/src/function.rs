@@ -1,16 +1,14 @@
 //! `#[nvtx_range]` on a function.
 
-use std::ops::Range;
-
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Error, Result};
+use syn::{Error, Lifetime, Result};
 
 use crate::args::Args;
-use crate::async_fn;
-use crate::body::{self, Flow, Walker};
+use crate::{async_fn, future_tail};
+use crate::body::{Flow, Walker};
 use crate::site::{OFF, Site};
-use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word, local};
+use crate::tokens::{self, as_group, is_punct, local};
 
 pub(crate) struct Function {
     /// All before the body.
@@ -45,21 +43,29 @@ impl Function {
     /// `inherited` says that the arguments are those of its `impl` block.
     pub(crate) fn expand(mut self, args: &Args, inherited: bool) -> Result<TokenStream> {
         let site = Site::new(args);
-        let future = FutureTail::find(&self.body).filter(|_| !self.is_async);
+        let future = if self.is_async { None } else { future_tail::expand(&site, &self.body) };
         if let Some(polls) = args.polls.filter(|_| !inherited && !self.is_async && future.is_none())
         {
             let message = "`polls` is for an `async fn`, or a function that ends in an async block";
             return Err(Error::new(polls, message));
         }
+        let written = self.with_statements(&self.body.stream());
+        let mut renamed = false;
         let statements = if OFF {
             after(&site.check(site.values()), &self.body)
         } else if self.is_async {
-            async_fn::expand(&site, &mut self)?
-        } else if let Some(future) = future {
-            future.expand(&site, &self.body)
+            let statements;
+            (statements, renamed) = async_fn::expand(&site, &mut self)?;
+            statements
         } else {
-            self.guarded(&site)
+            future.unwrap_or_else(|| self.guarded(&site))
         };
+        let annotated = self.with_statements(&statements);
+        // Rustdoc is shown the signature as it was written.
+        Ok(if renamed { quote!(#[cfg(doc)] #written #[cfg(not(doc))] #annotated) } else { annotated })
+    }
+
+    fn with_statements(&self, statements: &TokenStream) -> TokenStream {
         let (head, inner_attributes) = (tokens::join(&self.head), &self.inner_attributes);
         // With the user's span, lints and rustdoc still take the function for the user's.
         let body = tokens::group(
@@ -67,7 +73,7 @@ impl Function {
             quote!(#inner_attributes #statements),
             self.body.span(),
         );
-        Ok(quote!(#head #body))
+        quote!(#head #body)
     }
 
     fn guarded(&self, site: &Site<'_>) -> TokenStream {
@@ -81,70 +87,22 @@ impl Function {
 
 /// `statements`, then `body` as the value.
 ///
-/// As a match arm, the body keeps its own braces and edition without tripping `unused_braces`, its
-/// items still come before any statement, and its temporaries drop before what `statements` declare.
+/// The body keeps its own braces, and so its edition, and its items still come before any statement.
+/// A label keeps `unused_braces` off them. The block around it has our edition, in which the body's
+/// temporaries drop before what `statements` declare. A match arm would do all that too, but hides
+/// an `impl Fn(…)` return type from the closure that is returned.
 pub(crate) fn after(statements: &TokenStream, body: &impl ToTokens) -> TokenStream {
-    quote!(#statements match () { () => #body })
+    let body = tokens::split(body.to_token_stream());
+    let block = as_group(body.first(), Delimiter::Brace).filter(|_| body.len() == 1);
+    let label = block.map(|block| {
+        // Under two attributes, one label must not shadow the other.
+        let depth = std::iter::successors(Some(block.clone()), block_at_end).count();
+        let label = Lifetime::new(&format!("'__nvtx_body{depth}"), block.span());
+        quote!(#label:)
+    });
+    quote!(#statements { #label #(#body)* })
 }
 
-/// The async block that a function ends in: bare, in `Box::pin(…)` or before `.boxed()`.
-struct FutureTail {
-    statements: Vec<TokenTree>,
-    /// The block's tokens; in the last statement's parentheses if `pinned`.
-    block: Range<usize>,
-    pinned: bool,
-}
-
-impl FutureTail {
-    fn find(body: &Group) -> Option<Self> {
-        let statements = tokens::split(body.stream());
-        let len = statements.len();
-        let last_but = |distance| before(&statements, len, distance);
-        let arguments = as_group(last_but(1), Delimiter::Parenthesis);
-        if let Some(arguments) =
-            arguments.filter(|_| is_word(last_but(2), "pin") && is_word(last_but(5), "Box"))
-        {
-            let inner = tokens::split(arguments.stream());
-            let end = inner.len() - usize::from(is_punct(inner.last(), ","));
-            let block = async_block_ending_at(&inner, end).filter(|block| block.start == 0)?;
-            return Some(Self { statements, block, pinned: true });
-        }
-        let is_boxed = arguments.is_some() && is_any_word(last_but(2), &["boxed", "boxed_local"]);
-        let block =
-            async_block_ending_at(&statements, len.checked_sub(if is_boxed { 3 } else { 0 })?)?;
-        let previous = before(&statements, block.start, 1);
-        let begins_statement = previous.is_none()
-            || is_punct(previous, ";")
-            || as_group(previous, Delimiter::Brace).is_some();
-        begins_statement.then_some(Self { statements, block, pinned: false })
-    }
-
-    fn expand(mut self, site: &Site<'_>, body: &Group) -> TokenStream {
-        let (private, tracker, mut walker) = (&site.private, local("tracker"), Walker::new());
-        let leading = if self.pinned { self.statements.len() - 1 } else { self.block.start };
-        walker.tokens(&mut self.statements[..leading], Flow::Sync);
-
-        let mut wrap = |tokens: &mut Vec<TokenTree>| {
-            let future = async_fn::walk_block(&mut walker, &tokens[self.block.clone()]);
-            let wrapped = quote!(#private::Instrumented::new(#tracker, #future));
-            tokens.splice(self.block.clone(), wrapped);
-        };
-        match self.statements.last_mut() {
-            Some(TokenTree::Group(arguments)) if self.pinned => {
-                let mut inner = tokens::split(arguments.stream());
-                wrap(&mut inner);
-                *arguments = tokens::refill(arguments, &inner);
-            }
-            _ => wrap(&mut self.statements),
-        }
-
-        let track = async_fn::track(site);
-        let call = walker.binding(&quote!(#private::Tracker::token(&#tracker)));
-        after(&quote!(let #tracker = #track; #call), &tokens::refill(body, &self.statements))
-    }
-}
-
-pub(crate) fn async_block_ending_at(tokens: &[TokenTree], end: usize) -> Option<Range<usize>> {
-    as_group(before(tokens, end, 1), Delimiter::Brace)?;
-    Some(end - 1 - body::async_keywords_before(tokens, end - 1)?..end)
+fn block_at_end(block: &Group) -> Option<Group> {
+    as_group(block.stream().into_iter().last().as_ref(), Delimiter::Brace).cloned()
 }

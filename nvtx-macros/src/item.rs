@@ -8,6 +8,7 @@ use syn::{Error, Result, Token};
 use crate::args::{Args, Target};
 use crate::function::Function;
 use crate::impl_block;
+use crate::site::Site;
 use crate::tokens::{self, as_group, is_any_word, is_punct, is_word};
 
 /// An error comes with the item as it was, so that it is the only one.
@@ -33,6 +34,7 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Err(Error::new(Span::call_site(), message));
     }
 
+    let written = args.clone();
     let parse = |input: ParseStream<'_>| {
         let inherited = input.parse::<Option<Token![@]>>()?.is_some();
         Ok((inherited, Args::parse(input, Target::Function)?))
@@ -47,11 +49,24 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Err(Error::new(token.span(), message));
     }
     let is_async = qualifier("async").is_some();
+    if is_async && tokens[..first].iter().any(is_instrument) {
+        // It reads the parameters' patterns, which ours replaces, so it goes first.
+        let runtime = Site::new(&args).runtime;
+        tokens.splice(first..first, quote!(#[#runtime::nvtx_range(#written)]));
+        return Ok(tokens::join(&tokens));
+    }
     Function::new(tokens, keyword, is_async)?.expand(&args, inherited)
 }
 
 fn end_of_attributes(tokens: &[TokenTree]) -> usize {
     2 * tokens.chunks(2).take_while(|pair| is_punct(pair.first(), "#")).count()
+}
+
+/// Whether `token` is the brackets of `tracing`'s attribute.
+fn is_instrument(token: &TokenTree) -> bool {
+    as_group(Some(token), Delimiter::Bracket).is_some_and(|attribute| {
+        tokens::split(attribute.stream()).iter().any(|token| is_word(Some(token), "instrument"))
+    })
 }
 
 /// Whether `token` can stand between an item's attributes and its `fn` or `impl`.

@@ -6,11 +6,11 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, Result, Token};
 
 use crate::args::{Args, Target};
-use crate::async_fn::walk_block;
+use crate::async_fn::{is_async_block, walk_block};
 use crate::body::{Context, Flow, Walker};
 use crate::closure::Closure;
 use crate::color::Color;
-use crate::function::{after, async_block_ending_at};
+use crate::function::after;
 use crate::site::{OFF, Site, Values};
 use crate::tokens::{self, local};
 use crate::value::Name;
@@ -29,9 +29,7 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
         Some(closure) if closure.is_async => task.async_closure(closure),
         Some(closure) => task.closure(closure),
         None if OFF => task.unwrapped(&job),
-        None if async_block_ending_at(&job, job.len()).is_some_and(|block| block.start == 0) => {
-            task.async_block(&job)
-        }
+        None if is_async_block(&job) => task.async_block(&job),
         None => task.expression(job),
     })
 }
@@ -84,8 +82,8 @@ impl Task<'_> {
         (at_wrap, at_run)
     }
 
-    /// The statements that put what `prepared` carries into tokens, and the one that begins a run.
-    fn carry_and_run(&self, at_wrap: &Values, mut at_run: Values) -> (TokenStream, TokenStream) {
+    /// The statements that put what `prepared` carries into tokens, and all the values of a run.
+    fn carry(&self, at_wrap: &Values, mut at_run: Values) -> (TokenStream, Values) {
         let (private, prepared, mut carry) = (&self.site.private, local("prepared"), quote!());
         if at_wrap.payload.is_some() {
             let token = local("payload");
@@ -97,6 +95,12 @@ impl Task<'_> {
             carry.extend(quote!(let #token = #private::Prepared::name(#prepared);));
             at_run.label = Some(quote!(#private::Label::Registered(#token.get())));
         }
+        (carry, at_run)
+    }
+
+    /// The statements of [`Self::carry`], and the one that begins a run.
+    fn carry_and_run(&self, at_wrap: &Values, at_run: Values) -> (TokenStream, TokenStream) {
+        let (carry, at_run) = self.carry(at_wrap, at_run);
         let (job, guard) = (local("job"), local("guard"));
         let run = self.site.call(&quote!(#job.get()), &quote!(run), at_run, &quote!());
         (carry, quote!(let #guard = #run;))
@@ -111,7 +115,7 @@ impl Task<'_> {
         let mut walker = Walker::new();
         walker.tokens(&mut closure.body, Flow::Sync);
         let call = walker.binding(&quote!(#private::CallToken::current()));
-        let closure = closure.with_body(after(&quote!(#run #call), &closure.body_as_arm()));
+        let closure = closure.with_body(after(&quote!(#run #call), &closure.body_as_tail()));
         quote!({
             let #prepared = #prepare;
             #carry
@@ -123,12 +127,12 @@ impl Task<'_> {
     fn async_block(&self, block: &[TokenTree]) -> TokenStream {
         let mut walker = Walker::new();
         let future = walk_block(&mut walker, block);
-        self.future(&walker, &future)
+        self.future(self.site.values(), &walker, &future)
     }
 
-    fn future(&self, walker: &Walker, future: &TokenStream) -> TokenStream {
+    fn future(&self, values: Values, walker: &Walker, future: &TokenStream) -> TokenStream {
         let (private, tracker) = (&self.site.private, local("tracker"));
-        let prepare = self.prepare(self.site.values());
+        let prepare = self.prepare(values);
         let call = walker.binding(&quote!(#private::Tracker::token(&#tracker)));
         quote!({
             let #tracker = #private::Prepared::submit_future(#prepare);
@@ -141,19 +145,28 @@ impl Task<'_> {
     fn async_closure(&self, mut closure: Closure) -> TokenStream {
         let (private, outer, witness) = (&self.site.private, local("outer"), local("witness"));
         let written_in = self.site.option(self.context.call.as_ref().map(|call| quote!(&*#call)));
+        let (at_wrap, at_run) = self.split_values(&closure.parameters);
+        let (carry, at_run) = self.carry(&at_wrap, at_run);
+        let prepare = (!at_wrap.is_empty()).then(|| {
+            let (prepared, prepare) = (local("prepared"), self.prepare(at_wrap));
+            quote!(let #prepared = #prepare;)
+        });
+
         let context = Context { call: Some(outer.clone()), flow: Flow::Tracked };
         let mut walker = Walker::new();
         walker.tokens(&mut closure.body, Flow::Tracked);
         let give_type = quote!(if false { return #witness.get(); });
-        let body = after(&give_type, &closure.body_as_arm());
+        let body = after(&give_type, &closure.body_as_tail());
         let inner = Task { site: Site::new(self.site.args), context };
-        let future = inner.future(&walker, &quote!(async { #body }));
+        let future = inner.future(at_run, &walker, &quote!(async { #body }));
         let closure = closure.with_body(quote! {
             let #witness = #private::Witness::NEW;
             #give_type
             #future.await
         });
         quote!({
+            #prepare
+            #carry
             let #outer = #private::CallToken::innermost(#written_in);
             #closure
         })
@@ -189,7 +202,7 @@ impl Task<'_> {
     fn unwrapped_closure(&self, closure: &Closure) -> TokenStream {
         let (at_wrap, at_run) = self.split_values(&closure.parameters);
         let check = self.site.check(at_wrap);
-        let closure = closure.with_body(after(&self.site.check(at_run), &closure.body_as_arm()));
+        let closure = closure.with_body(after(&self.site.check(at_run), &closure.body_as_tail()));
         quote!({ #check #closure })
     }
 }

@@ -1,8 +1,9 @@
 //! Taking token streams apart and putting them together without changing their meaning.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use syn::Expr;
 use syn::parse::ParseStream;
+
+use crate::fragment;
 
 pub(crate) fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
     matches!(token, Some(TokenTree::Ident(ident)) if ident == word)
@@ -40,40 +41,9 @@ pub(crate) fn unwrap_fragment(mut tokens: Vec<TokenTree>) -> Vec<TokenTree> {
     tokens
 }
 
-/// Joins tokens that were split.
-///
-/// The compiler forgets a fragment's invisible delimiters once a macro has looked at them, so that
-/// `$e * 2` becomes `1 + 1 * 2`. Where that could matter, the fragment gets real parentheses.
+/// Joins tokens that were split, keeping the meaning of the `macro_rules!` fragments among them.
 pub(crate) fn join(tokens: &[TokenTree]) -> TokenStream {
-    let protect = |(at, token): (usize, &TokenTree)| match as_group(Some(token), Delimiter::None) {
-        Some(fragment) if needs_parentheses(tokens, at, fragment) => {
-            parenthesize(fragment.stream(), fragment.span())
-        }
-        _ => token.clone(),
-    };
-    tokens.iter().enumerate().map(protect).collect()
-}
-
-fn needs_parentheses(tokens: &[TokenTree], at: usize, fragment: &Group) -> bool {
-    let (previous, next) = (before(tokens, at, 1), tokens.get(at + 1));
-    let is_arrow = is_punct(previous, ">") && is_punct(before(tokens, at, 2), "-=");
-    let is_comparison = is_punct(previous, "=") && is_punct(before(tokens, at, 2), "=!<>");
-    let bound_before = is_punct(previous, "+-*/%^&|!<>.") && !is_arrow || is_comparison;
-    let is_call = [Delimiter::Parenthesis, Delimiter::Bracket].map(|kind| as_group(next, kind));
-    let is_dot = is_punct(next, ".") && !is_punct(tokens.get(at + 2), ".");
-    let postfix = is_dot || is_punct(next, "?") || is_call.iter().any(Option::is_some);
-    let is_equality = is_punct(next, "=!") && is_punct(tokens.get(at + 2), "=");
-    let infix = is_punct(next, "+-*/%^&|<>") || is_equality || is_word(next, "as");
-    if !(bound_before || postfix || infix) {
-        return false;
-    }
-    match syn::parse2(fragment.stream()) {
-        Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Closure(_)) => true,
-        Ok(Expr::Unary(_) | Expr::Reference(_) | Expr::RawAddr(_)) => postfix,
-        Ok(Expr::Field(_)) => is_call[0].is_some(),
-        Ok(Expr::If(_) | Expr::Match(_) | Expr::Block(_) | Expr::Unsafe(_)) => infix,
-        _ => false,
-    }
+    (0..tokens.len()).map(|at| fragment::protected(tokens, at)).collect()
 }
 
 /// Parentheses that errors point through, and that lints know to be generated.

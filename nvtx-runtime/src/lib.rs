@@ -72,6 +72,7 @@ pub use nvtx_protocol::Payload;
 #[doc(hidden)]
 pub mod __private {
     pub use std::any::type_name;
+    pub use std::convert::identity;
     pub use std::option::Option::{None, Some};
     pub use std::{format_args, module_path, unreachable};
 

@@ -67,7 +67,8 @@ impl Prepared {
                 let handle = self.binding.style.domain.register(&text);
                 Some(Registered { handle, rgb: color::of_name(text.as_bytes()) })
             }
-            _ => None,
+            Label::Registered(name) => name,
+            Label::Own | Label::Text(_) => None,
         };
         Some(Self { payload, name, ..self })
     }
