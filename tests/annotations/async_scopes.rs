@@ -1,0 +1,144 @@
+//! `nvtx_scope!` across an `.await` is a start/end range, and so leaves every stack alone.
+
+use std::pin::Pin;
+
+use nvtx_capture::RangeKind;
+use nvtx_runtime::{nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
+
+use crate::support::{block_on, pause, poll_once};
+use crate::{assert_tree, marks_during, probe, trace_of};
+
+#[nvtx_range(name = "work {id}")]
+async fn work(id: &str) {
+    {
+        nvtx_scope!("outer {id}");
+        pause().await;
+        {
+            nvtx_scope!("inner {id}");
+            pause().await;
+            nvtx_mark!("deep");
+        }
+        nvtx_mark!("middle");
+    }
+    nvtx_mark!("top");
+}
+
+#[test]
+fn scopes_of_futures_that_take_turns_do_not_mix() {
+    let trace = trace_of(|| {
+        let mut futures = ["a", "b"].map(|id| Box::pin(work(id)));
+        for turn in 0..6 {
+            let _ = poll_once(futures[turn % 2].as_mut());
+        }
+    });
+    assert_tree(
+        &trace,
+        "
+        work a [annotations]
+          outer a
+            inner a
+              • deep
+            • middle
+          • top
+        work b [annotations]
+          outer b
+            inner b
+              • deep
+            • middle
+          • top",
+    );
+    assert!(trace.ranges().all(|range| range.kind() == RangeKind::StartEnd));
+}
+
+#[test]
+fn a_scope_ends_on_whichever_thread_cancels_it() {
+    let trace = trace_of(|| {
+        let mut future = Box::pin(work("a"));
+        assert!(poll_once(future.as_mut()).is_pending());
+        nvtx_mark!("waiting");
+        std::thread::spawn(move || drop(future)).join().unwrap();
+        probe("after");
+    });
+    assert_eq!(marks_during(&trace, trace.range("outer a")), ["waiting"]);
+    assert_eq!(trace.range("after").parent(), None);
+}
+
+#[test]
+fn a_scope_can_open_a_call_for_the_rest_of_its_block() {
+    #[nvtx_range(name = "serve", color = auto)]
+    async fn serve() {
+        {
+            nvtx_scope!("request", color = auto);
+            pause().await;
+            probe("in request");
+            std::thread::spawn(|| nvtx_task!(|| ())()).join().unwrap();
+        }
+        pause().await;
+        probe("in serve");
+    }
+
+    let trace = trace_of(|| block_on(serve()));
+    let color = |name| trace.range(name).color();
+    assert_eq!([color("in request"), color("task")], [color("request"); 2]);
+    assert_eq!(color("in serve"), color("serve"));
+    assert_eq!(trace.range("task").call(), trace.range("request").call());
+}
+
+#[test]
+fn any_async_block_in_an_annotated_function_may_hold_one() {
+    macro_rules! stream {
+        ($($body:tt)*) => { async { $($body)* } };
+    }
+
+    #[nvtx_range(name = "make")]
+    fn make() -> [Pin<Box<dyn Future<Output = ()> + Send>>; 5] {
+        let closure = async |_: u8| {
+            nvtx_scope!("scope");
+            pause().await;
+        };
+        let typed = async || -> () {
+            nvtx_scope!("scope");
+            pause().await;
+        };
+        let from_a_macro = stream! {
+            nvtx_scope!("scope");
+            pause().await;
+        };
+        let block = async {
+            nvtx_scope!("scope");
+            pause().await;
+        };
+        let task = nvtx_task!(async {
+            nvtx_scope!("scope");
+            pause().await;
+        });
+        let (closure, typed) = (async move { closure(0).await }, async move { typed().await });
+        [Box::pin(closure), Box::pin(typed), Box::pin(from_a_macro), Box::pin(block), Box::pin(task)]
+    }
+
+    let trace = trace_of(|| {
+        let mut futures = make();
+        futures.iter_mut().for_each(|future| assert!(poll_once(future.as_mut()).is_pending()));
+        nvtx_mark!("all waiting");
+        futures.into_iter().for_each(block_on);
+    });
+    trace.assert_count("scope", 5);
+    for scope in trace.ranges_named("scope") {
+        assert_eq!(scope.kind(), RangeKind::StartEnd);
+        assert_eq!(marks_during(&trace, scope), ["all waiting"]);
+    }
+}
+
+#[test]
+fn a_closure_in_an_async_body_pushes_its_scope() {
+    #[nvtx_range(name = "outer")]
+    async fn outer() {
+        [0].into_iter().for_each(|_| {
+            nvtx_scope!("scope");
+        });
+    }
+
+    let trace = trace_of(|| block_on(outer()));
+    assert_tree(&trace, "outer [annotations]\n  scope");
+    assert_eq!(trace.range("scope").kind(), RangeKind::PushPop);
+}

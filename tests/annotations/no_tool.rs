@@ -1,0 +1,83 @@
+//! With no tool, an annotation evaluates nothing and allocates nothing.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::fmt;
+
+use nvtx_runtime::{Domain, nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
+
+use crate::support::{block_on, in_own_process, pause};
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: it passes every call on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+/// Counts how often it is evaluated or formatted.
+struct Spy(Cell<u32>);
+
+impl Spy {
+    fn look(&self) -> u32 {
+        self.0.replace(self.0.get() + 1)
+    }
+}
+
+impl fmt::Display for Spy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.look().fmt(f)
+    }
+}
+
+#[nvtx_range(name = "{spy}", payload = spy.look(), color = auto, category = "c")]
+fn every_form(spy: &Spy) {
+    #[nvtx_range(name = "{spy}", payload = spy.look(), color = auto, polls)]
+    async fn later(spy: &Spy) {
+        nvtx_scope!("{spy}", payload = spy.look());
+        nvtx_task!(name = "{spy}", payload = spy.look(), pause()).await;
+    }
+
+    nvtx_scope!("{spy}", payload = spy.look());
+    nvtx_mark!("{spy}", payload = spy.look());
+    nvtx_task!(name = "{spy}", payload = spy.look(), || ())();
+    nvtx_task!(name = "{own}", payload = own.look(), |own: &Spy| ())(spy);
+    block_on(later(spy));
+    Domain::GLOBAL.start("plain").end();
+}
+
+fn evaluations_and_allocations() -> (u32, usize) {
+    // The search for a tool reads the environment.
+    nvtx_mark!("first");
+    let (spy, before) = (Spy(Cell::new(0)), ALLOCATIONS.get());
+    every_form(&spy);
+    (spy.look(), ALLOCATIONS.get() - before)
+}
+
+#[test]
+fn nothing_is_evaluated_or_allocated() {
+    in_own_process(&[("NVTX_INJECTION64_PATH", "")], || {
+        assert_eq!(evaluations_and_allocations(), (0, 0));
+    });
+}
+
+#[test]
+fn with_a_tool_each_value_is_evaluated_once() {
+    let ((evaluations, allocations), _) = nvtx_capture::capture(evaluations_and_allocations);
+    assert_eq!(evaluations, 16);
+    assert!(allocations > 0);
+}

@@ -1,0 +1,16 @@
+//! Programs that an annotation must not change, as edition 2024.
+//!
+//! Each must compile without a warning, and pass with and without a tool. Clippy's stricter groups
+//! are on, so `cargo clippy` shows that they find nothing in generated code.
+#![deny(warnings)]
+#![warn(clippy::pedantic, clippy::nursery)]
+
+#[macro_use]
+mod harness;
+#[path = "../support/mod.rs"]
+mod support;
+
+programs! {
+    in "programs":
+    tail_temporaries_and_unsafe_attributes_2024,
+}

@@ -1,0 +1,59 @@
+//! A wrapped async closure keeps its kind, its captures and its argument inference.
+use std::error::Error;
+use std::future::Future;
+
+use nvtx_runtime::{nvtx_range, nvtx_scope, nvtx_task};
+
+use crate::support::{Noisy, block_on, dropped, pause};
+
+fn shared(job: &impl AsyncFn(&str) -> usize) -> usize {
+    block_on(job("a")) + block_on(job("bcd"))
+}
+
+fn exclusive(mut job: impl AsyncFnMut(u8)) {
+    block_on(job(1));
+    block_on(job(2));
+}
+
+fn once<T>(job: impl AsyncFnOnce() -> T + Send + 'static) -> T {
+    block_on(job())
+}
+
+fn as_plain_closure<F: Future<Output = u8> + Send + 'static>(job: impl Fn(u8) -> F + Copy) -> u8 {
+    block_on(job(1)) + block_on(job(2))
+}
+
+#[nvtx_range(color = auto)]
+pub fn main() {
+    let extra = String::from("xy");
+    assert_eq!(shared(&nvtx_task!(async |word| word.len() + extra.len())), 8);
+
+    let mut seen = Vec::new();
+    exclusive(nvtx_task!(name = "push {item}", async |item| {
+        nvtx_scope!("pushing");
+        pause().await;
+        seen.push(item);
+    }));
+    assert_eq!(seen, [1, 2]);
+
+    // What only the annotation reads is not captured.
+    let owned = String::from("owned");
+    let job = nvtx_task!(name = "for {extra}", payload = seen.len(), async move || owned);
+    assert_eq!(once(job), "owned");
+    assert_eq!((extra.len(), seen.len()), (2, 2));
+    assert_eq!(once(nvtx_task!(async || 7)), 7);
+
+    assert_eq!(as_plain_closure(nvtx_task!(async |n| n * 2)), 6);
+    assert_eq!(as_plain_closure(nvtx_task!(async move |n| n * 3)), 9);
+    assert_eq!(as_plain_closure(nvtx_task!(|n| async move { n * 4 })), 12);
+
+    let parse = nvtx_task!(async |text: &str| -> Result<u8, Box<dyn Error>> { Ok(text.parse()?) });
+    assert!(block_on(parse("x")).is_err());
+
+    let ignores = nvtx_task!(async |_first: Noisy, _: Noisy| {
+        let _local = Noisy("local");
+        pause().await;
+    });
+    block_on(ignores(Noisy("first"), Noisy("second")));
+    assert_eq!(dropped(), "local second first");
+}

@@ -1,0 +1,72 @@
+//! The compiler and Clippy still see an annotated function as the user's, and lint it as before.
+use nvtx_runtime::{nvtx_range, nvtx_task};
+
+use crate::support::{block_on, pause};
+
+#[nvtx_range]
+#[expect(dead_code)]
+fn never_called() {}
+
+#[nvtx_range]
+#[expect(unused_variables)]
+fn unused_parameter(spare: u8) {}
+
+#[nvtx_range]
+#[expect(unused_variables)]
+async fn unused_async_parameter(spare: u8) {
+    pause().await;
+}
+
+#[nvtx_range]
+#[expect(unused_mut)]
+async fn needless_mut(mut value: u8) -> u8 {
+    pause().await;
+    value
+}
+
+#[nvtx_range]
+#[expect(unreachable_code)]
+fn unreachable_tail() -> u8 {
+    return 1;
+    2
+}
+
+#[nvtx_range]
+#[expect(unconditional_recursion)]
+fn endless() {
+    endless();
+}
+
+#[nvtx_range]
+#[expect(clippy::ptr_arg)]
+fn borrows_a_vector(values: &Vec<u8>) -> usize {
+    values.len()
+}
+
+#[nvtx_range]
+#[expect(clippy::len_zero)]
+async fn compares_a_length(values: &[u8]) -> bool {
+    pause().await;
+    values.len() == 0
+}
+
+#[nvtx_range]
+#[deprecated]
+fn old() {}
+
+pub fn main() {
+    unused_parameter(0);
+    block_on(unused_async_parameter(0));
+    assert_eq!(block_on(needless_mut(1)), unreachable_tail());
+    let _ = endless;
+    assert_eq!(borrows_a_vector(&vec![1]), 1);
+    assert!(block_on(compares_a_length(&[])));
+    #[expect(deprecated)]
+    old();
+    #[expect(unused_variables)]
+    nvtx_task!(|spare: u8| ())(0);
+    #[expect(unused_must_use)]
+    {
+        nvtx_task!(async {});
+    }
+}
