@@ -46,7 +46,9 @@ fn expression_could_split(tokens: &[TokenTree], at: usize, fragment: &Group) -> 
     // In `if $e {`, a struct's braces would be taken for the block.
     let has_braces = inner.iter().any(|token| as_group(Some(token), Delimiter::Brace).is_some());
     match syn::parse2(fragment.stream()) {
-        Err(_) | Ok(Expr::Range(ExprRange { start: None, end: None, .. }) | Expr::Macro(_)) => false,
+        Err(_) | Ok(Expr::Range(ExprRange { start: None, end: None, .. }) | Expr::Macro(_)) => {
+            false
+        }
         Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Closure(_)) => true,
         Ok(Expr::If(_) | Expr::Match(_) | Expr::Block(_) | Expr::Unsafe(_)) => infix,
         Ok(Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) | Expr::Const(_)) => infix,

@@ -5,10 +5,10 @@ use quote::{ToTokens, quote};
 use syn::{Error, Lifetime, Result};
 
 use crate::args::Args;
-use crate::{async_fn, future_tail};
 use crate::body::{Flow, Walker};
 use crate::site::{OFF, Site};
 use crate::tokens::{self, as_group, is_punct, local};
+use crate::{async_fn, future_tail};
 
 pub(crate) struct Function {
     /// All before the body.
@@ -62,7 +62,11 @@ impl Function {
         };
         let annotated = self.with_statements(&statements);
         // Rustdoc is shown the signature as it was written.
-        Ok(if renamed { quote!(#[cfg(doc)] #written #[cfg(not(doc))] #annotated) } else { annotated })
+        Ok(if renamed {
+            quote!(#[cfg(doc)] #written #[cfg(not(doc))] #annotated)
+        } else {
+            annotated
+        })
     }
 
     fn with_statements(&self, statements: &TokenStream) -> TokenStream {

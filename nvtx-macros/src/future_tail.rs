@@ -32,8 +32,9 @@ pub(crate) fn expand(site: &Site<'_>, body: &Group) -> Option<TokenStream> {
 /// Where the last statement may begin: after the last semicolon, or after braces since.
 fn starts_of_last_statement(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
     let first = (1..tokens.len()).rfind(|&at| is_punct(before(tokens, at, 1), ";")).unwrap_or(0);
-    (first..tokens.len())
-        .filter(move |&at| at == first || as_group(before(tokens, at, 1), Delimiter::Brace).is_some())
+    (first..tokens.len()).filter(move |&at| {
+        at == first || as_group(before(tokens, at, 1), Delimiter::Brace).is_some()
+    })
 }
 
 type Wrap<'a> = dyn FnMut(&[TokenTree]) -> TokenStream + 'a;
@@ -60,9 +61,8 @@ fn wrap_expression(tokens: &[TokenTree], wrap: &mut Wrap<'_>) -> Option<Vec<Toke
     }
 
     let (path, arguments) = (&tokens[..at], as_group(tokens.get(at), Delimiter::Parenthesis)?);
-    let is_path = path.iter().all(|token| {
-        matches!(token, TokenTree::Ident(_)) || is_punct(Some(token), ":")
-    });
+    let is_path =
+        path.iter().all(|token| matches!(token, TokenTree::Ident(_)) || is_punct(Some(token), ":"));
     if !(is_path && is_word(before(path, at, 1), "pin") && is_word(before(path, at, 4), "Box")) {
         return None;
     }

@@ -150,7 +150,7 @@ fn by_name_depends_on_the_name_alone() {
         nvtx_scope!("parsf", color = by_name);
     });
     let colors: Vec<_> = trace.ranges().map(|range| rgb(range).unwrap()).collect();
-    assert_eq!(colors[..3], [0; 3]);
+    assert_eq!(colors[..3], [0xA69EA1; 3]);
     assert_ne!(colors[3], colors[0]);
 }
 

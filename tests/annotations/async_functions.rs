@@ -238,7 +238,9 @@ fn polls_adds_a_pushed_range_for_each() {
     }
 
     let trace = trace_of(|| block_on(get(("a".into(), 5))));
-    let [whole, first, second] = trace.ranges().collect::<Vec<_>>()[..] else { panic!("{trace:?}") };
+    let [whole, first, second] = trace.ranges().collect::<Vec<_>>()[..] else {
+        panic!("{trace:?}")
+    };
     assert_eq!(whole.kind(), RangeKind::StartEnd);
     for (poll, mark) in [(first, "first"), (second, "second")] {
         assert_eq!((poll.kind(), poll.parent()), (RangeKind::PushPop, Some(whole)));

@@ -113,7 +113,13 @@ fn any_async_block_in_an_annotated_function_may_hold_one() {
             pause().await;
         });
         let (closure, typed) = (async move { closure(0).await }, async move { typed().await });
-        [Box::pin(closure), Box::pin(typed), Box::pin(from_a_macro), Box::pin(block), Box::pin(task)]
+        [
+            Box::pin(closure),
+            Box::pin(typed),
+            Box::pin(from_a_macro),
+            Box::pin(block),
+            Box::pin(task),
+        ]
     }
 
     let trace = trace_of(|| {

@@ -114,8 +114,8 @@ fn a_method_has_its_type_without_path_or_generics() {
 #[test]
 fn a_method_without_a_type_has_its_trait() {
     let trace = trace_of(|| {
-        Store::read(&1);
-        (&1 as &dyn Store).erased();
+        Store::read(&1_u8);
+        (&1_u8 as &dyn Store).erased();
         "text".touch();
     });
     assert_eq!(names(&trace), ["Store::read", "Store::erased", "Anything::touch"]);

@@ -16,7 +16,10 @@ struct Json<T>(T);
 struct Unit;
 
 #[nvtx_range(name = "{path} {id}", payload = body.len())]
-async fn destructured(Json(Request { path, mut body }): Json<Request>, (id, _): (u8, u8)) -> String {
+async fn destructured(
+    Json(Request { path, mut body }): Json<Request>,
+    (id, _): (u8, u8),
+) -> String {
     pause().await;
     body.push(id);
     path + std::str::from_utf8(&body).unwrap()

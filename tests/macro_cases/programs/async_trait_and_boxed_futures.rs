@@ -71,10 +71,7 @@ fn opaque(steps: &AtomicU32) -> impl Future<Output = u32> + Send + '_ {
 
 pub fn main() {
     let stores: [&dyn Store; 3] = [&OnMethod(1), &Above(2), &Below(3)];
-    assert_eq!(
-        stores.map(|store| block_on(store.read_twice("ab"))),
-        [Ok(2), Ok(8), Ok(12)]
-    );
+    assert_eq!(stores.map(|store| block_on(store.read_twice("ab"))), [Ok(2), Ok(8), Ok(12)]);
     assert_eq!(block_on(stores[0].read_twice("")), Err("no key".into()));
 
     let steps = AtomicU32::new(0);

@@ -73,10 +73,7 @@ pub fn main() {
     block_on(future);
     assert_eq!(drain(), "start end local third second first");
 
-    assert_eq!(
-        block_on(middle_one_used(Noisy("a"), Noisy("b"), Noisy("c"))),
-        1
-    );
+    assert_eq!(block_on(middle_one_used(Noisy("a"), Noisy("b"), Noisy("c"))), 1);
     assert_eq!(drain(), "c b a");
 
     assert_eq!(block_on(tail_temporary(Noisy("param"))), 4);

@@ -37,37 +37,19 @@ async fn bump(counter: Rc<Cell<u32>>) {
 
 pub fn main() {
     // Started on this thread, finished on another.
-    let mut future = Box::pin(send_and_sync(nvtx_task!(
-        async move { square(3).await + 1 }
-    )));
-    assert!(future
-        .as_mut()
-        .poll(&mut Context::from_waker(Waker::noop()))
-        .is_pending());
-    let rest = move || {
-        future
-            .as_mut()
-            .poll(&mut Context::from_waker(Waker::noop()))
-    };
+    let mut future = Box::pin(send_and_sync(nvtx_task!(async move { square(3).await + 1 })));
+    assert!(future.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    let rest = move || future.as_mut().poll(&mut Context::from_waker(Waker::noop()));
     assert_eq!(std::thread::spawn(rest).join().unwrap(), Poll::Ready(10));
 
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(2)
-        .build()
-        .unwrap();
-    let tasks: Vec<_> = (1..=4)
-        .map(|n| runtime.spawn(nvtx_task!(async move { square(n).await })))
-        .collect();
-    let total: u64 = tasks
-        .into_iter()
-        .map(|task| runtime.block_on(task).unwrap())
-        .sum();
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).build().unwrap();
+    let tasks: Vec<_> =
+        (1..=4).map(|n| runtime.spawn(nvtx_task!(async move { square(n).await }))).collect();
+    let total: u64 = tasks.into_iter().map(|task| runtime.block_on(task).unwrap()).sum();
     assert_eq!(total, 30);
     assert_eq!(runtime.block_on(runtime.spawn(square(5))).unwrap(), 25);
     assert_eq!(
-        runtime
-            .block_on(runtime.spawn_blocking(nvtx_task!(move || total + 1)))
-            .unwrap(),
+        runtime.block_on(runtime.spawn_blocking(nvtx_task!(move || total + 1))).unwrap(),
         31
     );
 

@@ -78,10 +78,7 @@ pub fn main() {
     block_on(empty_async());
     assert_eq!(documented_inside(), 2);
     assert_eq!(block_on(allows_inside(1)), 2);
-    assert_eq!(
-        one_line(1) + block_on(one_line_async(2)) + ends_in_return(3),
-        7
-    );
+    assert_eq!(one_line(1) + block_on(one_line_async(2)) + ends_in_return(3), 7);
     let _never_called = (unfinished, unfinished_async);
     ignores_precious();
 }

@@ -87,9 +87,6 @@ pub fn main() {
     assert_eq!(block_on(likely_async_names(1, 2, 4, 8)), 15);
     assert_eq!(r#match(1), 2);
     assert_eq!((Pair(3, 4).left(), Pair(3, 4).right()), (3, 4));
-    assert_eq!(
-        shadowed::wrap(5).0 + block_on(shadowed::wrap_later(6)).0,
-        11
-    );
+    assert_eq!(shadowed::wrap(5).0 + block_on(shadowed::wrap_later(6)).0, 11);
     assert_eq!(bare::same(7) + block_on(bare::same_later(8)), 15);
 }

@@ -33,13 +33,7 @@ fn bindings(mut count: u32, &step: &u32, ref name: String, whole @ (low, _): (u3
 }
 
 #[nvtx_range]
-async fn async_patterns(
-    mut text: String,
-    Extent {
-        width: mut w,
-        height,
-    }: Extent,
-) -> String {
+async fn async_patterns(mut text: String, Extent { width: mut w, height }: Extent) -> String {
     w *= height;
     text.push_str(&w.to_string());
     text
@@ -98,28 +92,9 @@ impl Tally {
 }
 
 pub fn main() {
-    assert_eq!(
-        patterns(
-            (1, 2),
-            &Extent {
-                width: 3,
-                height: 0
-            },
-            [4, 0, 5]
-        ),
-        15
-    );
+    assert_eq!(patterns((1, 2), &Extent { width: 3, height: 0 }, [4, 0, 5]), 15);
     assert_eq!(bindings(1, &2, "abc".into(), (4, 5)), 15);
-    assert_eq!(
-        block_on(async_patterns(
-            "n=".into(),
-            Extent {
-                width: 6,
-                height: 7
-            }
-        )),
-        "n=42"
-    );
+    assert_eq!(block_on(async_patterns("n=".into(), Extent { width: 6, height: 7 })), "n=42");
 
     let mut tally = Tally::new();
     assert_eq!(tally.exclusive().exclusive().shared(), 3);

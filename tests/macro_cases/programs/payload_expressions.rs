@@ -56,10 +56,7 @@ pub fn main() {
     assert_eq!(block_on(into_text_later(b"later".to_vec())), "later");
     assert_eq!(area((3, 4)), 12);
 
-    let mut batch = Batch {
-        id: 7,
-        items: Vec::new(),
-    };
+    let mut batch = Batch { id: 7, items: Vec::new() };
     batch.push(1).push(2);
     block_on(batch.renumber());
     assert_eq!(batch.finish(), (8, vec![1, 2]));

@@ -66,10 +66,7 @@ fn give_up(code: u8) -> ! {
 }
 
 pub fn main() {
-    assert_eq!(
-        long_words("a bcd ef ghij", 3).collect::<Vec<_>>(),
-        ["bcd", "ghij"]
-    );
+    assert_eq!(long_words("a bcd ef ghij", 3).collect::<Vec<_>>(), ["bcd", "ghij"]);
     assert_eq!(scaler("3").unwrap()(5), 15);
     assert!(scaler("three").is_err());
     assert_eq!(block_on(lengths(&["ab", "cde"])).sum::<usize>(), 5);
@@ -80,10 +77,7 @@ pub fn main() {
     block_on(tail_slice(&mut values))[0] = 9;
     assert_eq!(values, [4, 9]);
 
-    assert_eq!(
-        format!("{} {} {}", label(0), label(1), label(2)),
-        "z 1.5 many"
-    );
+    assert_eq!(format!("{} {} {}", label(0), label(1), label(2)), "z 1.5 many");
     assert_eq!(block_on(label_later(true)).to_string(), "7");
     assert_eq!(block_on(label_later(false)).to_string(), "seven");
 

@@ -33,11 +33,7 @@ pub fn main() {
     assert_eq!(worker.join().unwrap(), b"moved");
 
     // Capturing all of `job` would make the closure `!Send` and clash with the other borrows.
-    let mut job = Job {
-        input: vec![1, 2, 3],
-        output: Vec::new(),
-        local_only: Rc::new(5),
-    };
+    let mut job = Job { input: vec![1, 2, 3], output: Vec::new(), local_only: Rc::new(5) };
     let mut total = 0;
     thread::scope(|scope| {
         scope.spawn(nvtx_task!(|| job.output.extend(job.input.iter().rev())));
@@ -47,18 +43,13 @@ pub fn main() {
     assert_eq!(job.output, [3, 2, 1]);
     assert_eq!(total, 6);
 
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(2)
-        .build()
-        .unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let weights = vec![1, 10, 100];
     let weighted: Vec<u32> = pool.install(|| {
         job.input
             .par_iter()
             .enumerate()
-            .map(nvtx_task!(
-                |(index, &value): (usize, &u32)| value * weights[index]
-            ))
+            .map(nvtx_task!(|(index, &value): (usize, &u32)| value * weights[index]))
             .collect()
     });
     assert_eq!(weighted, [1, 20, 300]);

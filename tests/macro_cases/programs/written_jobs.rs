@@ -36,7 +36,7 @@ fn bodies() {
     assert_eq!(values.map(nvtx_task!(|n| { n } * 2)), [6, 2, 4]);
     assert_eq!(values.map(nvtx_task!(|n| n == 1 || n > 2)), [true, true, false]);
     assert_eq!(values.map(nvtx_task!(|n| move |m: i32| n | m)).map(|or| or(4)), [7, 5, 6]);
-    assert_eq!(nvtx_task!(|(Ok(n) | Err(n)): Result<u8, u8>,| n)(Err(1)), 1);
+    assert_eq!(nvtx_task!(|(Ok(n) | Err(n)): Result<u8, u8>| n)(Err(1)), 1);
     assert_eq!(trimmed(nvtx_task!(|text| text.trim())), 2);
     assert_eq!(boxed(nvtx_task!(|n| Box::new(n))), "1");
 
@@ -64,9 +64,8 @@ fn captures() {
     let consumes = nvtx_task!(payload = text.len(), move || text);
     assert_eq!(consumes(), "kept");
 
-    let stored: Box<dyn Fn(&str) -> usize> = Box::new(nvtx_task!(payload = word.len(), |word| {
-        word.trim().len()
-    }));
+    let stored: Box<dyn Fn(&str) -> usize> =
+        Box::new(nvtx_task!(payload = word.len(), |word| { word.trim().len() }));
     assert_eq!(stored("abc"), 3);
 
     let (first, second) = (Noisy("first"), Noisy("second"));
