@@ -58,7 +58,11 @@ impl<'a> Site<'a> {
         };
         let domain = self.option(args.domain.as_ref().map(|domain| match domain {
             Domain::Named(name) => quote!(#runtime::Domain::new(#name)),
-            Domain::Path(path) => path.clone(),
+            Domain::Path(path) => {
+                // The `let` gives a path of another type a short error.
+                let domain = local("domain");
+                quote!({ let #domain: #runtime::Domain = #path; #domain })
+            }
         }));
         let category = self.option(args.category.clone());
         let color = self.option(args.color.map(|color| {

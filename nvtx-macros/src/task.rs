@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Error, Expr, Result, Token};
+use syn::{Error, Expr, LitStr, Result, Token};
 
 use crate::args::{Args, Target};
 use crate::async_fn::{is_async_block, walk_block};
@@ -37,6 +37,9 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
 fn parse_job(input: ParseStream<'_>) -> Result<Vec<TokenTree>> {
     if input.is_empty() {
         return Err(Error::new(Span::call_site(), "expected a closure or a future to wrap"));
+    }
+    if input.peek(LitStr) {
+        return Err(input.error("a task's name has a key: `nvtx_task!(name = \"…\", job)`"));
     }
     // The compiler explains a job that does not parse better than we could.
     if input.fork().parse::<Expr>().is_err() {
@@ -186,9 +189,9 @@ impl Task<'_> {
         // Not in a block, so that the expression's temporaries live as long as they did.
         quote!(match ({ let #prepared = #prepare; #prepared }, #expression) {
             (#prepared, #value) => {
-                use #private::{IsFuture as _, IsNotFuture as _};
+                use #private::{IsClosure as _, IsFuture as _, IsNeither as _};
                 #carry
-                let (#chooser, mut #value, #job) = (&#private::Probe::of(&#value)) #submit;
+                let (#chooser, mut #value, #job) = (&&#private::Probe::of(&#value)) #submit;
                 #chooser.choose(move || { #run #value() })
             }
         })

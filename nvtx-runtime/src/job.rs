@@ -2,7 +2,8 @@
 //!
 //! The macro always writes a closure that calls the job, because only a closure literal takes on
 //! the job's own kind, `Copy` and `Clone`. For a future, that closure is given a stand-in to call,
-//! and is then thrown away. Method lookup tries [`IsFuture`] before [`IsNotFuture`].
+//! and is then thrown away. On a `&&Probe`, method lookup tries [`IsFuture`], [`IsClosure`] and
+//! [`IsNeither`] in that order.
 
 use std::marker::PhantomData;
 
@@ -31,10 +32,10 @@ pub trait IsFuture {
     }
 }
 
-impl<T: Future> IsFuture for Probe<T> {}
+impl<T: Future> IsFuture for &Probe<T> {}
 
-/// Chosen for anything else.
-pub trait IsNotFuture {
+/// Chosen for a closure or function without arguments.
+pub trait IsClosure {
     /// The way to wrap it.
     #[inline]
     fn nvtx_job_kind(&self) -> ClosureKind {
@@ -42,15 +43,25 @@ pub trait IsNotFuture {
     }
 }
 
-impl<T> IsNotFuture for &Probe<T> {}
+impl<T: FnOnce() -> R, R> IsClosure for &&Probe<T> {}
+
+/// Chosen for anything else.
+pub trait IsNeither {
+    /// The way to refuse it.
+    fn nvtx_job_kind(&self) -> WrongKind {
+        WrongKind
+    }
+}
+
+impl<T> IsNeither for Probe<T> {}
 
 /// Wraps a future.
 #[derive(Debug)]
 pub struct FutureKind;
 
-/// Holds the wrapped future while the closure is written.
+/// Holds the result while the closure is written.
 #[derive(Debug)]
-pub struct Wrapped<F>(Instrumented<F>);
+pub struct Held<T>(T);
 
 impl FutureKind {
     /// What chooses the result, what the closure calls, and what it captures.
@@ -59,16 +70,16 @@ impl FutureKind {
         self,
         prepared: Option<Prepared>,
         future: F,
-    ) -> (Wrapped<F>, fn(), &'static Token<Job>) {
+    ) -> (Held<Instrumented<F>>, fn(), &'static Token<Job>) {
         let future = Instrumented::new(Prepared::submit_future(prepared), future);
-        (Wrapped(future), || (), Token::new(None))
+        (Held(future), || (), Token::new(None))
     }
 }
 
-impl<F> Wrapped<F> {
-    /// The wrapped future.
+impl<T> Held<T> {
+    /// What it holds.
     #[inline]
-    pub fn choose<C>(self, _closure: C) -> Instrumented<F> {
+    pub fn choose<C>(self, _closure: C) -> T {
         self.0
     }
 }
@@ -77,44 +88,39 @@ impl<F> Wrapped<F> {
 #[derive(Debug)]
 pub struct ClosureKind;
 
-/// A closure or function without arguments.
-#[diagnostic::on_unimplemented(
-    message = "`nvtx_task!` cannot wrap `{Self}` where it is",
-    label = "neither a future nor a closure without arguments",
-    note = "write a job that takes arguments in place: `nvtx_task!(|x| job(x))`"
-)]
-pub trait TakesNoArguments {
-    /// `Self`. Through this, a wrong job gives one error instead of two.
-    type Same;
-
-    /// `self`.
-    fn same(self) -> Self::Same;
-}
-
-#[diagnostic::do_not_recommend]
-impl<F: FnOnce() -> R, R> TakesNoArguments for F {
-    type Same = F;
-
-    #[inline]
-    fn same(self) -> F {
-        self
-    }
-}
-
 impl ClosureKind {
     /// What chooses the result, what the closure calls, and what it captures.
     #[inline]
-    pub fn submit<F: TakesNoArguments>(
-        self,
-        prepared: Option<Prepared>,
-        job: F,
-    ) -> (Self, F::Same, &'static Token<Job>) {
-        (self, job.same(), Prepared::submit_closure(prepared))
+    pub fn submit<F>(self, prepared: Option<Prepared>, job: F) -> (Self, F, &'static Token<Job>) {
+        (self, job, Prepared::submit_closure(prepared))
     }
 
     /// The closure.
     #[inline]
     pub fn choose<C>(self, closure: C) -> C {
         closure
+    }
+}
+
+/// Refuses a job. The result is the job itself, so that the code around it gives no second error.
+#[derive(Debug)]
+pub struct WrongKind;
+
+/// Nothing implements it.
+#[diagnostic::on_unimplemented(
+    message = "`nvtx_task!` cannot wrap `{Self}` where it is",
+    label = "neither a future nor a closure without arguments",
+    note = "write a job that takes arguments in place: `nvtx_task!(|x| job(x))`"
+)]
+pub trait Wrappable {}
+
+impl WrongKind {
+    /// Never compiles.
+    pub fn submit<F: Wrappable>(
+        self,
+        _: Option<Prepared>,
+        job: F,
+    ) -> (Held<F>, fn(), &'static Token<Job>) {
+        (Held(job), || (), Token::new(None))
     }
 }

@@ -80,7 +80,7 @@ pub mod __private {
     pub use crate::call::CallToken;
     pub use crate::filter::Filter;
     pub use crate::future::{Instrumented, Tracker, Witness};
-    pub use crate::job::{IsFuture, IsNotFuture, Probe};
+    pub use crate::job::{IsClosure, IsFuture, IsNeither, Probe};
     pub use crate::links::{emit_link, new_copy_number};
     pub use crate::payload::{Number, evaluate};
     pub use crate::range::Label;
