@@ -16,6 +16,7 @@ use crate::this_thread;
 
 static FIRST_ANCHOR: OnceLock<Anchor> = OnceLock::new();
 static LOST: AtomicU64 = AtomicU64::new(0);
+static LISTENERS_STARTED: AtomicU64 = AtomicU64::new(0);
 
 /// The NVTX entry point of a recorder that is linked in.
 ///
@@ -36,6 +37,10 @@ pub(crate) fn chunk(kind: ChunkKind, needed: usize, written: usize) -> Option<Ch
     Chunk::on_heap(written.clamp(4 << 10, 64 << 10).max(needed), kind)
 }
 
+pub(crate) fn listeners_started() -> u64 {
+    LISTENERS_STARTED.load(Relaxed)
+}
+
 pub(crate) fn count_lost() {
     LOST.fetch_add(1, Relaxed);
 }
@@ -46,7 +51,6 @@ pub(crate) struct Hub {
     definitions: Vec<Arc<Chunk>>,
     thread_names: BTreeMap<u32, Box<[u8]>>,
     inboxes: BTreeMap<u64, Inbox>,
-    last_inbox: u64,
 }
 
 struct Inbox {
@@ -64,7 +68,6 @@ impl Hub {
             definitions: Vec::new(),
             thread_names: BTreeMap::new(),
             inboxes: BTreeMap::new(),
-            last_inbox: 0,
         }
     }
 
@@ -142,14 +145,14 @@ impl Listener {
     pub fn start(limit: usize) -> Option<(Self, Beginning)> {
         let attached = *FIRST_ANCHOR.get()?;
         with_hub(|hub| {
-            hub.last_inbox += 1;
+            let id = LISTENERS_STARTED.fetch_add(1, Relaxed);
             let inbox = Inbox { chunks: Vec::new(), backlog: 0, limit, dropped_events: 0 };
-            hub.inboxes.insert(hub.last_inbox, inbox);
+            hub.inboxes.insert(id, inbox);
             let ticks = shared::clock().now();
             let open = hub.open.iter().map(|chunk| (Arc::clone(chunk), chunk.records().0.len()));
             let (open, thread_names) = (open.collect(), hub.thread_names.clone());
             Mode::Recording.set();
-            let listener = Self { id: hub.last_inbox, lost_before: LOST.load(Relaxed), announces_end: false };
+            let listener = Self { id, lost_before: LOST.load(Relaxed), announces_end: false };
             (listener, Beginning { attached, ticks, open, thread_names })
         })
     }

@@ -18,6 +18,8 @@ pub(crate) struct Thread {
     writer: Option<Writer>,
     /// The bytes of the chunks that it has had, by which the next one is sized.
     written: usize,
+    /// How many listeners had started when it took its chunk.
+    listeners: u64,
 }
 
 /// It has no destructor, so that it still works in other thread-locals' destructors.
@@ -28,7 +30,7 @@ struct Local {
 
 thread_local! {
     static LOCAL: Local = const {
-        let thread = Thread { writer: None, written: 0 };
+        let thread = Thread::NEW;
         Local { inside: Cell::new(false), thread: UnsafeCell::new(ManuallyDrop::new(thread)) }
     };
 }
@@ -97,12 +99,19 @@ fn count_lost() {
 }
 
 impl Thread {
+    const NEW: Self = Self { writer: None, written: 0, listeners: 0 };
+
     #[cold]
     #[inline(never)]
     fn next_chunk(&mut self, text_len: usize) {
         let _errno = KeepErrno::new();
         self.retire_chunk();
         let Some(store) = Store::get() else { return };
+        // A listener decodes each open chunk from its start, so they stay small while many come and go.
+        let listeners = crate::heap::listeners_started();
+        if std::mem::replace(&mut self.listeners, listeners) != listeners {
+            self.written = 0;
+        }
         self.writer = store.writer(ChunkKind::Events, writer::room_for(text_len), self.written);
         if let Some(writer) = &mut self.writer {
             writer.introduce_thread();
@@ -124,7 +133,7 @@ impl Thread {
 
     /// Lets go of a chunk that another process goes on writing.
     pub(crate) fn abandon_chunk(&mut self) {
-        *self = Self { writer: None, written: 0 };
+        *self = Self::NEW;
     }
 }
 
