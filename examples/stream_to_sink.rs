@@ -14,7 +14,10 @@ fn main() -> Result<(), nvtx_capture::Error> {
     let counts = Arc::new(Mutex::new(BTreeMap::<String, u32>::new()));
     let sink = Arc::clone(&counts);
     let stream = Stream::to_callback(move |event| {
-        if let EventKind::Push(range) | EventKind::Start { attributes: range, .. } | EventKind::Mark(range) = event.kind {
+        if let EventKind::Push(range)
+        | EventKind::Start { attributes: range, .. }
+        | EventKind::Mark(range) = event.kind
+        {
             *sink.lock().unwrap().entry(range.name.to_owned()).or_default() += 1;
         }
     })?;

@@ -1,1 +1,13 @@
 //! The examples, tests and benchmarks of the workspace.
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/testing.md")]
+struct Testing;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/gate.md")]
+struct Gate;
