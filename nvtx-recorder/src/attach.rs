@@ -32,7 +32,7 @@ pub(crate) unsafe fn attach(
     };
     // A library that fails is unloaded, so nothing may fail once the store has handlers in place.
     let Some(callbacks) = callbacks else { return 0 };
-    if Store::install(open).is_none() {
+    if crate::sys::uncancelled(|| Store::install(open)).is_none() {
         return 0;
     }
     if let Some(set_version) = version.and_then(|version| version.set_injection_version) {

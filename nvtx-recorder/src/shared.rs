@@ -120,24 +120,31 @@ thread_local! {
     static HELD: Cell<Option<ManuallyDrop<MutexGuard<'static, Shared>>>> = const { Cell::new(None) };
 }
 
+/// The program's own handlers may run between this one and the next. An event from one would wait for
+/// the lock, or reach the parent's chunk from the child, so it is counted as lost.
 extern "C" fn before_fork() {
     // A signal handler that forks may have interrupted the lock's holder.
-    if !this_thread::is_inside() {
+    if this_thread::enter() {
         HELD.set(Some(ManuallyDrop::new(lock())));
     }
 }
 
+/// Gives what `before_fork` took to `work`, and then lets go of it.
+fn after_fork(work: impl FnOnce(&mut Shared)) {
+    if let Some(mut shared) = HELD.take().map(ManuallyDrop::into_inner) {
+        work(&mut shared);
+        drop(shared);
+        // SAFETY: the lock is in `HELD` only after `enter` gave `true`.
+        unsafe { this_thread::leave() };
+    }
+}
+
 extern "C" fn after_fork_in_parent() {
-    drop(HELD.take().map(ManuallyDrop::into_inner));
+    after_fork(|_| ());
 }
 
 /// The chunks that are being written are the parent's.
 extern "C" fn after_fork_in_child() {
-    let mut shared = HELD.take().map(ManuallyDrop::into_inner);
-    this_thread::exclusively(|thread| {
-        thread.abandon_chunk();
-        if let Some(shared) = &mut shared {
-            shared.definitions.abandon_chunk();
-        }
-    });
+    after_fork(|shared| shared.definitions.abandon_chunk());
+    this_thread::exclusively(|thread| thread.abandon_chunk());
 }

@@ -18,6 +18,7 @@ unsafe extern "C" {
     fn syscall(number: c_long, ...) -> c_long;
     fn clock_gettime(clock: c_int, time: *mut [i64; 2]) -> c_int;
     fn getrlimit(resource: c_int, limit: *mut [u64; 2]) -> c_int;
+    fn pthread_setcancelstate(state: c_int, old: *mut c_int) -> c_int;
     safe fn getpagesize() -> c_int;
     safe fn __errno_location() -> *mut c_int;
     pub(crate) fn pthread_key_create(key: *mut c_uint, destructor: extern "C" fn(*mut c_void)) -> c_int;
@@ -67,6 +68,19 @@ impl Drop for KeepErrno {
         // SAFETY: the address is this thread's `errno`.
         unsafe { *__errno_location() = self.0 };
     }
+}
+
+/// Runs `work` with cancellation put off. Opening or writing a file would act on a `pthread_cancel`,
+/// and end the thread inside the recorder, perhaps with its lock held.
+pub(crate) fn uncancelled<T>(work: impl FnOnce() -> T) -> T {
+    const DISABLE: c_int = 1;
+    let mut before = 0;
+    // SAFETY: `before` is writable.
+    unsafe { pthread_setcancelstate(DISABLE, &mut before) };
+    let result = work();
+    // SAFETY: as above.
+    unsafe { pthread_setcancelstate(before, &mut before) };
+    result
 }
 
 /// A part of a file, mapped so that what is stored in it outlives the process.

@@ -35,8 +35,15 @@ thread_local! {
     };
 }
 
-pub(crate) fn is_inside() -> bool {
-    LOCAL.with(|local| local.inside.get())
+/// Keeps this thread out of the recorder until [`leave`]. `false` if it is inside already.
+pub(crate) fn enter() -> bool {
+    LOCAL.with(|local| !local.inside.replace(true))
+}
+
+/// # Safety
+/// It must follow an [`enter`] that gave `true`.
+pub(crate) unsafe fn leave() {
+    LOCAL.with(|local| local.inside.set(false));
 }
 
 /// Runs `work`, unless this thread is in the recorder already: a signal handler or an annotated

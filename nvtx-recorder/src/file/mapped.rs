@@ -68,7 +68,7 @@ impl MappedFile {
         let size = (written / 16).max(needed).min(LARGEST_CHUNK).next_multiple_of(sys::page_size());
         let stopped_by = self.header.word::<{ file::ERROR }>();
         if stopped_by.load(Relaxed) == 0 {
-            match self.map_next(size) {
+            match sys::uncancelled(|| self.map_next(size)) {
                 Ok(mapping) => return Some(Chunk::mapped(mapping, size, kind, self.clock().anchor())),
                 Err(error) => {
                     stopped_by.store(error.raw_os_error().unwrap_or(sys::EIO).cast_unsigned(), Relaxed);
