@@ -47,7 +47,7 @@ fn folder(file: &Path) -> &Path {
 }
 
 /// The absolute path that writing to `path` would reach, whether or not a file is there.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
+pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
     /// As many as Linux follows.
     const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;

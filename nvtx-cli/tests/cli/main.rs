@@ -7,6 +7,8 @@ mod diff;
 mod export;
 #[cfg(unix)]
 mod files;
+#[cfg(recorder)]
+mod record;
 mod report;
 mod shell;
 mod summarize;

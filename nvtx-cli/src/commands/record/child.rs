@@ -4,9 +4,11 @@
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::mem::MaybeUninit;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{ExitCode, ExitStatus};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::ptr;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use libc::{c_int, pid_t, sigset_t};
 
@@ -20,6 +22,39 @@ const FORWARDED: [c_int; 8] = [
     libc::SIGALRM,
     libc::SIGWINCH,
 ];
+
+/// Rust ignores SIGPIPE before `main` and resets it for `exec`. A service manager may have wanted it
+/// ignored, so the C library's start-up code looks first.
+static PIPE_WAS_IGNORED: AtomicBool = AtomicBool::new(false);
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static LOOK_AT_PIPE: extern "C" fn() = {
+    extern "C" fn look() {
+        // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it.
+        let action = unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(libc::SIGPIPE, ptr::null(), &mut action);
+            action
+        };
+        PIPE_WAS_IGNORED.store(action.sa_sigaction == libc::SIG_IGN, Relaxed);
+    }
+    look
+};
+
+/// Becomes `command`, or says why not.
+fn exec(mut command: Command) -> io::Error {
+    // SAFETY: `signal` takes only numbers, and may be called after `fork`.
+    unsafe {
+        command.pre_exec(|| {
+            if PIPE_WAS_IGNORED.load(Relaxed) {
+                libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+            }
+            Ok(())
+        })
+    }
+    .exec()
+}
 
 #[derive(Debug)]
 pub struct Child {
@@ -48,8 +83,8 @@ fn awaited_signals() -> sigset_t {
 }
 
 impl Child {
-    /// Forks a process that will call `exec` once it is told to. This one must have no other thread.
-    pub fn fork(exec: impl FnOnce() -> io::Error) -> io::Result<Self> {
+    /// Forks a process that will run `command` once it is told to. This one must have no other thread.
+    pub fn fork(command: impl FnOnce() -> Command) -> io::Result<Self> {
         let ((mut told, go), (failure, mut report)) = (io::pipe()?, io::pipe()?);
         let mut mask = signal_set([]);
         // SAFETY: the sets are valid, and with one thread the child may do anything after `fork`.
@@ -66,7 +101,7 @@ impl Child {
                     if told.read_exact(&mut [0]).is_ok() {
                         libc::signal(libc::SIGCHLD, on_child);
                         libc::sigprocmask(libc::SIG_SETMASK, &mask, ptr::null_mut());
-                        let errno = exec().raw_os_error().unwrap_or(libc::EINVAL);
+                        let errno = exec(command()).raw_os_error().unwrap_or(libc::EINVAL);
                         let _ = report.write_all(&errno.to_ne_bytes());
                     }
                     libc::_exit(127)
@@ -106,15 +141,26 @@ impl Child {
                         _ => return Ok(ExitStatus::from_raw(status)),
                     },
                     signal => {
-                        // The terminal's signals reach the program by themselves, and so do those
-                        // that it sends to its own group.
-                        let info = info.assume_init();
-                        if info.si_code != libc::SI_KERNEL && info.si_pid() != self.pid {
+                        if !self.has_had(&info.assume_init()) {
                             libc::kill(self.pid, signal);
                         }
                     }
                 }
             }
+        }
+    }
+
+    /// Whether the program sent this signal, or got it too. The terminal signals a whole group,
+    /// unless it hangs up, which it tells only the session's leader.
+    fn has_had(&self, signal: &libc::siginfo_t) -> bool {
+        // SAFETY: these calls take only numbers, and every signal that is awaited has a sender's id.
+        unsafe {
+            if signal.si_code != libc::SI_KERNEL {
+                return signal.si_pid() == self.pid;
+            }
+            let is_for_leader =
+                signal.si_signo == libc::SIGHUP && libc::getsid(0) == libc::getpid();
+            !is_for_leader && libc::getpgid(self.pid) == libc::getpgrp()
         }
     }
 }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use tempfile::TempPath;
 
+use crate::pending_file::follow_links;
+
 #[derive(Debug)]
 pub struct Destination {
     /// What to remove, unless it is kept.
@@ -19,12 +21,11 @@ impl Destination {
     pub fn create(path: &Path, force: bool) -> anyhow::Result<(Self, File)> {
         ensure!(path != Path::new("-"), "a recording needs a real file, which the program maps");
         let mut destination = Self { created: None, replaced: None };
-        let mut path = path.to_owned();
+        let path = follow_links(path)?;
         if let Ok(existing) = fs::metadata(&path) {
             ensure!(existing.is_file(), "not a regular file, which a recording needs");
             if force {
                 // A new file, since a process of an earlier run may still have the old one mapped.
-                path = path.canonicalize()?;
                 let folder = path.parent().unwrap_or(&path);
                 let aside = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
                 fs::rename(&path, &aside)?;

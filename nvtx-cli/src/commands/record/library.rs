@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use rustix::fs::StatVfsMountFlags;
+use rustix::process::Resource;
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libnvtx_recorder.so"));
 
@@ -39,6 +40,9 @@ fn unpack_in(folder: &Path, user: u32) -> anyhow::Result<PathBuf> {
     hasher.write(LIBRARY);
     let path = folder.join(format!("libnvtx-recorder-{:016x}.so", hasher.finish()));
     if !fs::read(&path).is_ok_and(|found| found == LIBRARY) {
+        // Past the limit, a signal would end this process without a word.
+        let limit = rustix::process::getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX);
+        ensure!(LIBRARY.len() as u64 <= limit, "it is larger than `ulimit -f` allows");
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(LIBRARY)?;
         file.persist(&path)?;

@@ -7,7 +7,6 @@ mod pattern;
 
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -51,16 +50,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 
     let mut child = Child::fork(|| {
-        Command::new(&args.command[0])
+        let mut command = Command::new(&args.command[0]);
+        command
             .args(&args.command[1..])
             .env(INJECTION_PATH, &library)
-            .env(PATH_VARIABLE, folder.join(pattern.path(std::process::id())))
-            .exec()
+            .env(PATH_VARIABLE, folder.join(pattern.path(std::process::id())));
+        command
     })
     .context("cannot start a process")?;
     let path = pattern.path(child.id());
     let about_file = || path.display().to_string();
     let (destination, file) = Destination::create(&path, args.force).with_context(about_file)?;
+    let identity = same_file::Handle::from_file(file.try_clone()?).with_context(about_file)?;
     let recording = Recording::begin(file).with_context(about_file)?;
 
     if let Err(error) = child.exec() {
@@ -70,7 +71,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     destination.keep();
     let status = child.wait().context("cannot wait for the program")?;
-    report(&path, &recording.finish());
+    let outcome = recording.finish();
+    if path.is_file() && same_file::Handle::from_path(&path).is_ok_and(|found| found == identity) {
+        report(&path, &outcome);
+    } else {
+        message::warning(format_args!(
+            "{}: the file was moved or deleted while the program ran, so later events are missing",
+            path.display()
+        ));
+    }
     Ok(child::pass_on(status))
 }
 
@@ -85,6 +94,12 @@ fn report(path: &Path, outcome: &Outcome) {
     if let Some(error) = &outcome.error {
         message::warning(format_args!(
             "{path}: the recording stopped early: {error}. What was written opens; {} later events are lost",
+            outcome.lost
+        ));
+    } else if outcome.lost > 0 {
+        message::warning(format_args!(
+            "{path}: {} events are lost, since a signal handler, a fork handler or an allocator emitted \
+             them from inside the recorder",
             outcome.lost
         ));
     } else if has_events {

@@ -1,0 +1,35 @@
+//! Many threads, for long.
+
+use super::counts;
+use crate::support::Sandbox;
+
+const LASTING: usize = 64;
+
+fn soak(each: usize) {
+    let sandbox = Sandbox::with(&["soak"]);
+    let printed = sandbox.record(&["./soak", &each.to_string()]).ok();
+    println!("anonymous kB, resident kB and mappings after each quarter:\n{printed}");
+    let figures: Vec<usize> =
+        printed.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let growth = |column: usize| figures[9 + column].saturating_sub(figures[column]);
+    assert!(growth(0) <= 512, "anonymous memory grew");
+    // A thread keeps one chunk of the file mapped, a sixteenth of what it has written.
+    let file = sandbox.path("run.nvtx").metadata().unwrap().len() as usize >> 10;
+    assert!(growth(1) <= file / 16, "resident memory grew");
+    assert!(growth(2) <= 16, "mappings piled up");
+
+    let timeline = sandbox.recording();
+    assert_eq!(counts(&timeline), [("lasting", LASTING * each), ("short-lived", 800_000)]);
+    assert!(timeline.faults().is_empty() && timeline.warnings().len() == 0);
+}
+
+#[test]
+fn ten_thousand_threads_leave_nothing_behind() {
+    soak(1000);
+}
+
+#[test]
+#[ignore = "needs 2 GB of memory and a minute"]
+fn twenty_million_ranges_are_all_kept_in_flat_memory() {
+    soak(300_000);
+}
