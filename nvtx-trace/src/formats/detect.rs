@@ -36,6 +36,11 @@ impl Text {
             [] => Err(Problem::invalid("the file is empty")),
             text if ndjson::is_ndjson(text) => Ok(Self::Ndjson),
             [b'{' | b'[', ..] => Ok(Self::Chrome),
+            [0x89, b'N', b'V', b'T', b'X', ..] | [0xEF, 0xBF, 0xBD, b'N', b'V', b'T', b'X', ..] => {
+                Err(Problem::invalid(
+                    "a .nvtx file that was copied as text; copy it again as binary",
+                ))
+            }
             _ => Err(Problem::invalid(
                 "not a trace: expected .nvtx, ndjson, Chrome JSON or an SQLite export of Nsight Systems",
             )),

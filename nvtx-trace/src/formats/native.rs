@@ -70,7 +70,11 @@ pub(super) fn read(
         reading.warn(format_args!("cut off at byte {len} of {expected}; read all that is whole"));
     }
     if let errno @ 1.. = word(&header, file::ERROR) {
-        let cause = io::Error::from_raw_os_error(errno.cast_signed());
+        let cause = if cfg!(target_os = "linux") {
+            io::Error::from_raw_os_error(errno.cast_signed()).to_string()
+        } else {
+            format!("Linux error {errno}")
+        };
         reading.warn(format_args!("the recording stopped early: {cause}"));
     }
     if let count @ 1.. = wide(&header, file::LOST) {

@@ -5,6 +5,7 @@ mod chrome;
 #[cfg(all(feature = "chrome", feature = "export"))]
 mod export;
 mod limits;
+mod native;
 mod ndjson;
 #[cfg(feature = "nsight")]
 mod nsight;
