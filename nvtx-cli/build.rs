@@ -8,8 +8,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 fn main() {
-    println!("cargo::rustc-check-cfg=cfg(recorder)");
+    println!("cargo::rustc-check-cfg=cfg(manual, recorder)");
     println!("cargo::rerun-if-changed=build.rs");
+    // A package has neither the manual nor its test.
+    if Path::new("src/documented.rs").exists() {
+        println!("cargo::rustc-cfg=manual");
+    }
     let is_supported = setting("CARGO_CFG_TARGET_OS") == "linux"
         && setting("CARGO_CFG_TARGET_POINTER_WIDTH") == "64"
         && setting("CARGO_CFG_TARGET_ENDIAN") == "little"

@@ -1,7 +1,7 @@
 //! The `nvtx` command: flags in, library calls, text out.
 
 mod commands;
-#[cfg(test)]
+#[cfg(all(test, manual))]
 mod documented;
 mod filters;
 mod input;
