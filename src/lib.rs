@@ -11,3 +11,11 @@ struct Testing;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/gate.md")]
 struct Gate;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/annotations.md")]
+struct Annotations;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/migrating.md")]
+struct Migrating;

@@ -7,6 +7,7 @@ mod parallel_read;
 #[path = "../support/programs.rs"]
 mod programs;
 
+mod annotations;
 mod examples;
 mod recorder;
 mod support;

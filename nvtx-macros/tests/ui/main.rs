@@ -5,7 +5,15 @@ use std::fs;
 #[test]
 fn diagnostics() {
     let cases = trybuild::TestCases::new();
-    cases.compile_fail("tests/ui/fail/*.rs");
+    // With annotations compiled away their arguments are still checked, in the same words.
+    let subjects: &[_] = if cfg!(feature = "off") {
+        &["argument", "category", "color", "domain", "level", "name", "on", "payload", "polls"]
+    } else {
+        &[""]
+    };
+    for subject in subjects {
+        cases.compile_fail(format!("tests/ui/fail/{subject}*.rs"));
+    }
     cases.pass("tests/ui/pass/*.rs");
 }
 
