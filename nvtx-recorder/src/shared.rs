@@ -60,12 +60,13 @@ pub(crate) enum Store {
     File(MappedFile),
 }
 
-static STORE: OnceLock<Option<Store>> = OnceLock::new();
+static STORE: OnceLock<Store> = OnceLock::new();
 
 impl Store {
-    /// Sets the store up, once. Each copy of NVTX in the process calls this, perhaps at once.
+    /// Sets the store up. Each copy of NVTX in the process calls this, perhaps at once. Then all do
+    /// the work, which is harmless: a child forked meanwhile would wait for ever for the first.
     pub(crate) fn install(open: impl FnOnce() -> Option<(Self, Clock)>) -> Option<&'static Self> {
-        let install = || {
+        Self::get().or_else(|| {
             let (store, clock) = open()?;
             USES_COUNTER.store(clock == Clock::Counter, Relaxed);
             this_thread::watch_exits()?;
@@ -74,13 +75,12 @@ impl Store {
             if let Self::File(_) = store {
                 Mode::Recording.set();
             }
-            Some(store)
-        };
-        STORE.get_or_init(install).as_ref()
+            Some(STORE.get_or_init(|| store))
+        })
     }
 
     pub(crate) fn get() -> Option<&'static Self> {
-        STORE.get()?.as_ref()
+        STORE.get()
     }
 
     /// A writer with `room`, for a thread that has filled `written` bytes of chunks so far. A chunk

@@ -161,7 +161,8 @@ pub(crate) fn watch_exits() -> Option<()> {
     let mut key = 0;
     // SAFETY: `key` is writable, and NVTX never unloads a tool that started.
     (unsafe { sys::pthread_key_create(&mut key, on_exit) } == 0).then_some(())?;
-    EXIT_KEY.set(key).ok()
+    EXIT_KEY.get_or_init(|| key);
+    Some(())
 }
 
 /// Asks to be told when this thread ends.

@@ -107,3 +107,10 @@ fn annotated_fork_handlers_neither_hang_nor_write_to_the_parents_chunk() {
     assert_eq!(timeline.faults().lost, 6);
     assert!(message.contains("6 events are lost"), "{message}");
 }
+
+#[test]
+fn a_child_that_is_forked_while_the_recorder_starts_records_too() {
+    let sandbox = Sandbox::with(&["starting", "plugin.so"]);
+    sandbox.record(&["./starting"]).ok();
+    assert_eq!(counts(&sandbox.recording()), [("parent", 1), ("work", 1)]);
+}
