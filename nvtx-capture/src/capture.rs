@@ -24,7 +24,8 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// tasks that are running. It does not wait for one that has not started.
 ///
 /// NVTX cannot see where a job without `nvtx_task!` came from. Its ranges are left out or, if a
-/// worker steals it while waiting in another capture's task, land in that capture.
+/// worker steals it while waiting in another capture's task, land in that capture. A job that was
+/// wrapped before the capture began is not its own either.
 ///
 /// # Panics
 ///
@@ -64,7 +65,7 @@ pub async fn capture_async<F: IntoFuture>(future: F) -> (F::Output, Trace) {
     let recording = expect(Recording::start(false));
     let mut future = pin!(future.into_future());
     let value = poll_fn(|context| {
-        let _own = OwnCode::begin(recording.number);
+        let _own = OwnCode::begin(recording.number, true);
         future.as_mut().poll(context)
     })
     .await;
@@ -114,7 +115,7 @@ impl Capture {
     }
 
     fn on_this_thread(recording: Recording) -> Self {
-        Self { own: OwnCode::begin(recording.number), recording }
+        Self { own: OwnCode::begin(recording.number, false), recording }
     }
 
     /// Waits up to two seconds for its running tasks, and returns the trace.
@@ -139,8 +140,8 @@ struct OwnCode {
 }
 
 impl OwnCode {
-    fn begin(number: u32) -> Self {
-        runtime::emit_link(number, Link::Begin, 0);
+    fn begin(number: u32, is_poll: bool) -> Self {
+        runtime::emit_link(number, Link::Begin, is_poll.into());
         Self { number, _this_thread: PhantomData }
     }
 }

@@ -37,7 +37,7 @@ pub use capture::{Capture, capture, capture_all_threads, capture_async, try_capt
 pub use error::Error;
 pub use nvtx_replay::{Pace, ReplayError, replay};
 pub use nvtx_trace::{
-    Attributes, Call, Color, Event, EventKind, Faults, Mark, Payload, Range, RangeKind, Task,
-    Thread, ThreadId, Timeline, Trace, Tree, stats,
+    Attributes, Call, Color, Error as FileError, Event, EventKind, Faults, Mark, Payload, Range,
+    RangeKind, Task, Thread, ThreadId, Timeline, Trace, Tree, stats,
 };
 pub use stream::{Stream, StreamReport};

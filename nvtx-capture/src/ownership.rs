@@ -20,8 +20,10 @@ enum Key {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Frame {
-    /// The capture's own code.
-    Own,
+    /// The capture's own code, which is a future's poll or not.
+    Own {
+        is_poll: bool,
+    },
     Job {
         copy: u32,
         id: Id,
@@ -86,7 +88,8 @@ impl Judge {
     fn owns(&mut self, event: &Event<&str>) -> bool {
         let thread = self.threads.entry(event.thread).or_default();
         let (frame, adopted) = (thread.frames.last().copied(), thread.adopted);
-        let here = adopted || matches!(frame, Some(Frame::Own | Frame::Job { owned: true, .. }));
+        let here =
+            adopted || matches!(frame, Some(Frame::Own { .. } | Frame::Job { owned: true, .. }));
         if let Some(mark) = LinkMark::of(event) {
             // All that a replay's thread emits is the replay's.
             return adopted || self.owns_link(mark, event.thread, frame, here);
@@ -131,7 +134,11 @@ impl Judge {
             }
             Link::Async => self.decide(job, here),
             Link::Enter => {
-                let owned = self.verdict(job).unwrap_or(false);
+                // A job from before the capture: a future that is polled here is awaited, but a closure
+                // that runs here may be stolen.
+                let is_awaited = frame == Some(Frame::Own { is_poll: true });
+                let owned =
+                    self.verdict(job).unwrap_or_else(|| is_awaited && self.decide(job, true));
                 self.thread(thread).frames.push(Frame::Job { copy, id, owned });
                 owned
             }
@@ -141,11 +148,11 @@ impl Judge {
             }
             Link::Done => self.verdict(job).unwrap_or(false),
             Link::Begin if is_own => {
-                self.thread(thread).frames.push(Frame::Own);
+                self.thread(thread).frames.push(Frame::Own { is_poll: value != 0 });
                 true
             }
             Link::End if is_own => {
-                self.thread(thread).leave(|frame| *frame == Frame::Own).is_some()
+                self.thread(thread).leave(|frame| matches!(frame, Frame::Own { .. })).is_some()
             }
             Link::Begin | Link::End => here,
             Link::Replay => self.decide(Key::Replay(copy), here),

@@ -10,6 +10,9 @@ use syn::{Token, bracketed};
 
 use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word};
 
+/// Macros that await their arguments in the body that they are written in.
+const AWAITING_MACROS: [&str; 4] = ["join", "try_join", "select", "select_biased"];
+
 /// Whether code can be suspended, and by whom.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Flow {
@@ -142,7 +145,8 @@ fn flow_of_block(tokens: &[TokenTree], at: usize, block: &Group, outer: Flow) ->
     }
     // The body of a closure, or of a macro such as `stream!`. If it awaits, it is async.
     let previous = before(tokens, at, 1);
-    if is_punct(previous, "|") || is_punct(previous, "!") && outer == Flow::Sync {
+    let stays_in_place = is_any_word(before(tokens, at, 2), &AWAITING_MACROS);
+    if is_punct(previous, "|") || is_punct(previous, "!") && !stays_in_place {
         return if awaits(block) { Flow::Untracked } else { Flow::Sync };
     }
     // One with a return type is told from other blocks only by its header.
@@ -168,15 +172,14 @@ pub(crate) fn async_keywords_before(tokens: &[TokenTree], at: usize) -> Option<u
     is_word(before(tokens, at, count), "async").then_some(count)
 }
 
-/// Whether `group` has an `.await` or a macro that may hold one, outside its own async blocks.
+/// Whether `group` has an `.await`, a `yield` or a macro that may hold one, outside its own async blocks.
 fn awaits(group: &Group) -> bool {
     let tokens = tokens::split(group.stream());
     tokens.iter().enumerate().any(|(at, token)| match token {
         TokenTree::Group(inner) => async_keywords_before(&tokens, at).is_none() && awaits(inner),
         word => {
-            is_word(Some(word), "await")
-                || is_any_word(Some(word), &["join", "try_join", "select"])
-                    && is_punct(tokens.get(at + 1), "!")
+            is_any_word(Some(word), &["await", "yield"])
+                || is_any_word(Some(word), &AWAITING_MACROS) && is_punct(tokens.get(at + 1), "!")
         }
     })
 }

@@ -64,6 +64,7 @@ impl<'a> Site<'a> {
                 quote!({ let #domain: #runtime::Domain = #path; #domain })
             }
         }));
+        let has_payload = args.payload.is_some();
         let category = self.option(args.category.clone());
         let color = self.option(args.color.map(|color| {
             let variant = color.variant();
@@ -79,6 +80,7 @@ impl<'a> Site<'a> {
                 category: #category,
                 color: #color,
                 level: #runtime::Level::#level,
+                has_payload: #has_payload,
             });
             &__NVTX_SITE
         })

@@ -72,15 +72,21 @@ impl Link {
     }
 }
 
-/// Names a job or an async range: its call's index in the high half, a serial number in the low.
+/// Names a job or an async range: its call's index in the high half, flags and a serial in the low.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Id(pub u64);
 
 impl Id {
-    /// The serial's top bit: no pushed range of the job's own follows its `enter`.
+    /// No pushed range of the job's own follows its `enter`.
     const NO_RANGE: u32 = 1 << 31;
+    /// A wrapped future, which is one task over all its polls, even if it is never done.
+    pub const FUTURE: u32 = 1 << 30;
+    /// An async range, which is no task, even if it began before the trace did.
+    pub const ASYNC: u32 = 1 << 29;
+    /// The task's payload is the user's, and not its call's index.
+    pub const OWN_PAYLOAD: u32 = 1 << 28;
     /// The largest serial number.
-    pub const MAX_SERIAL: u32 = Self::NO_RANGE - 1;
+    pub const MAX_SERIAL: u32 = Self::OWN_PAYLOAD - 1;
     /// The serial of a job that was wrapped outside any call, and so took a new index.
     pub const FOUNDER: u32 = 0;
 
@@ -88,6 +94,19 @@ impl Id {
     pub const fn new(call: u32, serial: u32, has_range: bool) -> Self {
         let flag = if has_range { 0 } else { Self::NO_RANGE };
         Self((call as u64) << 32 | (serial & Self::MAX_SERIAL | flag) as u64)
+    }
+
+    /// The id with these flags set.
+    #[inline]
+    #[must_use]
+    pub const fn with(self, flags: u32) -> Self {
+        Self(self.0 | flags as u64)
+    }
+
+    /// Whether this flag is set.
+    #[inline]
+    pub const fn has(self, flag: u32) -> bool {
+        self.0 as u32 & flag != 0
     }
 
     /// The call's index; 0 for an async range outside any call.
@@ -99,7 +118,7 @@ impl Id {
     /// Whether each run or poll shows as a pushed range, right after its `enter`.
     #[inline]
     pub const fn has_range(self) -> bool {
-        self.0 as u32 & Self::NO_RANGE == 0
+        !self.has(Self::NO_RANGE)
     }
 
     /// Whether the call exists for this job alone.

@@ -1,10 +1,6 @@
 //! Emits a recorded trace again through NVTX, so that one saved in CI can be opened in Nsight.
 //!
-//! ```no_run
-//! let trace = nvtx_trace::Trace::open("run.nvtx")?;
-//! nvtx_replay::replay(&trace, nvtx_replay::Pace::Recorded)?;
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! Use it through `nvtx-capture`, which re-exports it, or as `nvtx replay`.
 
 mod emitter;
 
@@ -22,11 +18,10 @@ use nvtx_trace::{Event, EventKind, ThreadId, Trace};
 use emitter::Emitter;
 
 /// How fast to replay.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pace {
     /// As fast as the events can be emitted in order.
-    #[default]
     AtOnce,
     /// No event earlier than it was recorded. Handing over between threads takes some microseconds,
     /// so events that were closer than that come late.
@@ -58,6 +53,8 @@ impl std::error::Error for ReplayError {}
 
 /// Emits `trace` to the attached tool, in the recorded order, each recorded thread on a thread of its
 /// own. Its calls are never mixed with live ones, and a capture around it owns its threads.
+///
+/// NVTX has no call for lost events, so a replay does not show that the trace had any.
 ///
 /// # Errors
 ///

@@ -46,8 +46,9 @@ impl Domain {
 
     /// Opens a range on this thread, until the guard is dropped.
     ///
-    /// Pushed ranges of one domain nest, so drop their guards in reverse order, and hold none
-    /// across an `.await`. [`start`](Self::start) has neither limit.
+    /// The pushed ranges of one domain nest, and so do calls of any domain. Drop their guards in
+    /// reverse order, and hold none across an `.await`.
+    /// [`start`](Self::start) has neither limit.
     #[inline]
     pub fn push<'a>(&self, attributes: impl Into<Attributes<'a>>) -> PushedRange {
         let (range, call) = self

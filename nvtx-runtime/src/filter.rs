@@ -7,7 +7,7 @@ use once_cell::race::OnceBox;
 use crate::cold::Exclusive;
 
 /// How fine-grained an annotation is. `NVTX_FILTER` chooses which levels are shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Level {
     /// Shown only when asked for with `trace`.
@@ -31,7 +31,7 @@ impl Threshold {
 
     #[inline]
     pub(crate) fn shows(self, level: Level) -> bool {
-        matches!(self, Self::From(lowest) if level >= lowest)
+        matches!(self, Self::From(lowest) if level as u8 >= lowest as u8)
     }
 
     fn parse(word: &str) -> Option<Self> {

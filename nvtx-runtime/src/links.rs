@@ -50,7 +50,7 @@ impl Links {
 
     /// Gives the range just started an id, by which its polls are entered.
     pub(crate) fn announce_async(&self, call: Option<Call>, polls: bool) -> Id {
-        let id = new_id(call.map_or(0, |call| call.index), polls);
+        let id = new_id(call.map_or(0, |call| call.index), polls).with(Id::ASYNC);
         self.mark(Link::Async, id.0);
         id
     }

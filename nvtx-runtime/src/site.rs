@@ -36,6 +36,7 @@ pub struct Spec {
     pub category: Option<&'static str>,
     pub color: Option<Color>,
     pub level: Level,
+    pub has_payload: bool,
 }
 
 /// One annotation in the source.
@@ -53,6 +54,7 @@ pub struct Binding {
     pub(crate) style: Style,
     /// The domain of the call that a task was wrapped in.
     pub(crate) call_domain: Option<&'static LiveDomain>,
+    pub(crate) has_payload: bool,
     constant: Option<&'static str>,
 }
 
@@ -134,7 +136,10 @@ impl Site {
                     let rgb = color::of_name(name.as_bytes());
                     style.name = Registered { handle: domain.register(&name), rgb };
                 }
-                self.bindings.append(only, Binding { style, call_domain, constant })
+                self.bindings.append(
+                    only,
+                    Binding { style, call_domain, has_payload: spec.has_payload, constant },
+                )
             },
         )
     }

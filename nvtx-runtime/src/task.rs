@@ -88,7 +88,7 @@ impl Prepared {
     /// Finishes wrapping a closure.
     #[inline]
     pub fn submit_closure(prepared: Option<Self>) -> &'static Token<Job> {
-        Token::new(prepared.map(Self::submit))
+        Token::new(prepared.map(|prepared| prepared.submit(0)))
     }
 
     /// Finishes wrapping a future.
@@ -101,7 +101,7 @@ impl Prepared {
                 let call = Call::next(prepared.binding.style.domain);
                 call.announce(prepared.links, prepared.call.replace(call), false);
             }
-            let job = prepared.submit();
+            let job = prepared.submit(Id::FUTURE);
             let call = prepared.call.unwrap_or_else(|| job.call());
             let payload = job.payload(prepared.payload);
             Tracker::task(&job.binding.style, prepared.links, job.id, call, payload, prepared.name)
@@ -111,12 +111,13 @@ impl Prepared {
     }
 
     #[inline(never)]
-    fn submit(self) -> Job {
+    fn submit(self, flags: u32) -> Job {
         let style = &self.binding.style;
         let id = match self.call {
             Some(call) => links::new_id(call.index, style.is_shown()),
             None => Id::new(Call::next(style.domain).index, Id::FOUNDER, style.is_shown()),
         };
+        let id = id.with(flags | if self.binding.has_payload { Id::OWN_PAYLOAD } else { 0 });
         self.links.mark(Link::Submit, id.0);
         Job { binding: self.binding, id }
     }

@@ -6,7 +6,7 @@ mod event;
 mod formats;
 mod spreadsheet;
 pub mod stats;
-#[cfg(feature = "summarize")]
+#[cfg(feature = "__summarize")]
 mod summarize;
 mod symbols;
 mod text;
@@ -36,7 +36,7 @@ pub mod __private {
     pub use crate::trace::TraceBuilder;
 
     /// What `nvtx summarize` runs.
-    #[cfg(feature = "summarize")]
+    #[cfg(feature = "__summarize")]
     pub mod summarize {
         pub use crate::summarize::*;
     }

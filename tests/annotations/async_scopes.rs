@@ -148,3 +148,27 @@ fn a_closure_in_an_async_body_pushes_its_scope() {
     assert_tree(&trace, "outer [annotations]\n  scope");
     assert_eq!(trace.range("scope").kind(), RangeKind::PushPop);
 }
+
+#[test]
+fn a_scope_in_a_macros_future_does_not_reach_whoever_polls_it() {
+    macro_rules! stream {
+        ($($body:tt)*) => { Box::pin(async { $($body)* }) };
+    }
+
+    #[nvtx_range]
+    async fn make() -> Vec<std::pin::Pin<Box<dyn Future<Output = ()>>>> {
+        vec![stream! {
+            nvtx_scope!("scope", color = auto);
+            pause().await;
+        }]
+    }
+
+    let trace = trace_of(|| {
+        let mut future = block_on(make()).remove(0);
+        assert!(poll_once(future.as_mut()).is_pending());
+        nvtx_mark!("unrelated", color = inherit);
+        block_on(future);
+    });
+    let mark = trace.marks().next().unwrap();
+    assert_eq!((mark.parent(), mark.color()), (None, None));
+}

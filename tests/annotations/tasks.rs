@@ -79,7 +79,7 @@ fn every_kind_of_job_is_a_task() {
           held future
           once",
     );
-    trace.assert_count("held future", 2);
+    assert_eq!(trace.ranges_named("held future").count(), 2);
     assert_eq!(trace.tasks().count(), 5);
 }
 

@@ -5,6 +5,7 @@
 mod parallel_read;
 
 mod assertions;
+mod futures;
 mod isolation;
 mod model;
 mod replay;

@@ -25,10 +25,10 @@ mod source;
 #[cfg(any(feature = "chrome", feature = "nsight"))]
 mod spans;
 mod unicode;
-#[cfg(feature = "summarize")]
+#[cfg(feature = "__summarize")]
 mod whole_text;
 
 pub use error::Error;
 pub use open::{Progress, is_trace, open_timeline, open_trace, read_files};
-#[cfg(feature = "summarize")]
+#[cfg(feature = "__summarize")]
 pub(crate) use whole_text::read_whole_text;

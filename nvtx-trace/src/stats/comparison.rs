@@ -110,6 +110,7 @@ impl Side {
 
 /// Which way a range went. It prints in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Status {
     /// It takes longer.
     Worse,

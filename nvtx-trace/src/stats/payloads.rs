@@ -38,7 +38,7 @@ impl PayloadTally {
             None => (self.floats, self.has_float) = (self.floats + payload.as_f64(), true),
         }
         self.has_quantity = self.has_quantity
-            || range.task().is_none_or(|task| integer != Some(task.call().index().into()));
+            || range.task().is_none_or(|task| task.default_payload() != Some(payload));
     }
 
     pub(super) fn finish(self) -> Option<PayloadSum> {

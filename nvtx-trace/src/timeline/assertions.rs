@@ -19,7 +19,7 @@ impl Timeline {
         self.ranges().filter(move |range| range.domain() == domain)
     }
 
-    /// The one range with this name.
+    /// The one range with this name. Of a wrapped future, that is its first poll.
     ///
     /// # Panics
     ///
@@ -39,10 +39,11 @@ impl Timeline {
         }
     }
 
-    /// Asserts that exactly `count` ranges have this name.
+    /// Asserts that exactly `count` ranges have this name. Here, as in the tree, a future counts once
+    /// however often it was polled.
     #[track_caller]
     pub fn assert_count(&self, name: &str, count: usize) {
-        let found = self.ranges_named(name).count();
+        let found = self.once_per_future(name).count();
         if found != count {
             let ranges = if count == 1 { "range" } else { "ranges" };
             self.fail(
@@ -88,7 +89,7 @@ impl Timeline {
         }
     }
 
-    /// Asserts that the ranges with this name ran on at least `threads` threads.
+    /// Asserts that the ranges with this name began on at least `threads` threads.
     #[track_caller]
     pub fn assert_min_threads(&self, name: &str, threads: usize) {
         let used: BTreeSet<_> =
@@ -104,10 +105,14 @@ impl Timeline {
         }
     }
 
+    fn once_per_future<'a>(&'a self, name: &str) -> impl Iterator<Item = Range<'a>> {
+        self.ranges_named(name).filter(|&range| range == range.first_of_its_future())
+    }
+
     /// The ranges with this name, of which there is at least one.
     #[track_caller]
     fn require(&self, name: &str) -> Vec<Range<'_>> {
-        let ranges: Vec<_> = self.ranges_named(name).collect();
+        let ranges: Vec<_> = self.once_per_future(name).collect();
         if ranges.is_empty() {
             self.fail(format_args!("expected a range named {name:?}, but found none"), Some(name));
         }

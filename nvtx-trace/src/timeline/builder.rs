@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
+use nvtx_protocol::link;
 
 use super::Timeline;
 use super::links::Links;
@@ -82,10 +83,11 @@ impl Sink for TimelineBuilder {
             EventKind::End { id: range } => self.end(id.pid, time.min(OPEN - 1), range),
             EventKind::Mark(attributes) => {
                 let thread = self.advance(id, time);
+                // A link that a later runtime adds is passed over.
                 if let Some(mark) = LinkMark::of(&event) {
                     let thread = &mut self.threads[thread];
                     self.links.follow(mark, thread.now, thread, &mut self.timeline.rows);
-                } else {
+                } else if attributes.domain != link::DOMAIN {
                     let row = self.add_row(thread, &attributes, Shape::Mark);
                     self.timeline.rows[row].end = self.threads[thread].now;
                     self.threads[thread].previous = Previous::Other;

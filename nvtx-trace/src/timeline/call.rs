@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use nvtx_protocol::Payload;
+
 use super::rows::{CallRow, Groups, Index, OPEN, RunRow, TaskRow};
 use super::{Range, Thread, Timeline, identified_by_index};
 use crate::event::Color;
@@ -123,6 +125,11 @@ impl<'a> Task<'a> {
         &self.timeline.runs[runs.start as usize..runs.end as usize]
     }
 
+    /// The payload that its ranges have if the user gave them none: the call's index.
+    pub(crate) fn default_payload(self) -> Option<Payload> {
+        (!self.row().has_own_payload).then(|| Payload::U64(self.call().index().into()))
+    }
+
     /// The call that it works for.
     #[must_use]
     pub fn call(self) -> Call<'a> {
@@ -178,7 +185,7 @@ impl<'a> Task<'a> {
         Duration::from_nanos(self.runs()[0].start)
     }
 
-    /// When it returned, completed or was dropped; `None` if it was still running.
+    /// When it returned, completed or was dropped; `None` if it was still running or pending.
     #[must_use]
     pub fn end(self) -> Option<Duration> {
         (self.row().end != OPEN).then(|| Duration::from_nanos(self.row().end))

@@ -1,8 +1,11 @@
-//! Resolves what had to wait for the last event, and sorts the tables.
+//! Resolves what had to wait for the last event.
+
+use nvtx_protocol::link::Id;
 
 use super::Timeline;
 use super::links::Links;
 use super::rows::{Index, OPEN, TaskRow};
+use super::sort::sort_tables;
 use super::stack::Scope;
 
 pub(super) fn finish(mut timeline: Timeline, mut links: Links) -> Timeline {
@@ -90,13 +93,12 @@ fn gather_tasks(timeline: &mut Timeline, links: Links) {
         } else if let Some(row) = run.row {
             (run.start, run.end) = (timeline.rows[row].start, timeline.rows[row].end);
         }
-        // Outside a call, it can only be a poll of an async range that began before the trace.
-        job.async_row.is_none() && job.call.is_some()
+        !job.is_async() && job.call.is_some()
     });
     runs.sort_unstable_by_key(|run| (run.job, run.start, run.row));
 
     let mut first = 0;
-    for group in runs.chunk_by(|a, b| a.job == b.job && jobs[a.job].done != OPEN) {
+    for group in runs.chunk_by(|a, b| a.job == b.job && jobs[a.job].is_future()) {
         let job = &jobs[group[0].job];
         let range = first..first + group.len() as u32;
         first = range.end;
@@ -105,9 +107,10 @@ fn gather_tasks(timeline: &mut Timeline, links: Links) {
             submit: job.submit.map(|submit| (submit.time.min(group[0].start), submit.thread)),
             runs: range,
             end: match group[group.len() - 1].end {
-                last if job.done == OPEN => last,
-                last => last.max(job.done),
+                last if job.is_future() => last.max(job.done),
+                last => last,
             },
+            has_own_payload: job.id.has(Id::OWN_PAYLOAD),
         }));
     }
     timeline.runs = runs;
@@ -151,73 +154,4 @@ fn measure_calls(timeline: &mut Timeline) {
             }
         }
     }
-}
-
-/// Where a table's items went when it was sorted; empty if none moved.
-struct Moves(Vec<Index>);
-
-impl Moves {
-    /// Sorts in place and stably, with 8 bytes an item beside the table.
-    fn sort<T, K: Ord>(table: &mut [T], key: impl Fn(&T) -> K) -> Self {
-        if table.is_sorted_by_key(&key) {
-            return Self(Vec::new());
-        }
-        let mut sources: Vec<Index> = Index::all(table.len()).collect();
-        sources.sort_by_key(|&index| key(&table[index]));
-        let mut targets = sources.clone();
-        for (target, &source) in sources.iter().enumerate() {
-            targets[source] = Index::new(target);
-        }
-        for first in Index::all(table.len()) {
-            let mut place = first;
-            loop {
-                let source = std::mem::replace(&mut sources[place], place);
-                if source == first || source == place {
-                    break;
-                }
-                table.swap(place.get(), source.get());
-                place = source;
-            }
-        }
-        Self(targets)
-    }
-
-    fn update<'a>(&self, indices: impl IntoIterator<Item = &'a mut Index>) {
-        if !self.0.is_empty() {
-            indices.into_iter().for_each(|index| *index = self.0[*index]);
-        }
-    }
-}
-
-fn sort_tables(timeline: &mut Timeline) {
-    let Timeline { rows, threads, calls, tasks, runs, polls, capture_of_root, task_of_row, .. } =
-        timeline;
-
-    let moves = Moves::sort(rows, |row| row.start);
-    moves.update(rows.iter_mut().flat_map(|row| &mut row.parent));
-    moves.update(calls.iter_mut().flat_map(|call| &mut call.row));
-    moves.update(runs.iter_mut().flat_map(|run| &mut run.row));
-    moves.update(capture_of_root.iter_mut().map(|(row, _)| row));
-    moves.update(polls.iter_mut());
-    moves.update(timeline.in_hidden_task.iter_mut());
-    timeline.in_hidden_task.sort_unstable();
-    capture_of_root.sort_unstable();
-    polls.sort_unstable();
-
-    let moves = Moves::sort(threads, |thread| thread.id);
-    moves.update(rows.iter_mut().map(|row| &mut row.thread));
-    moves.update(runs.iter_mut().map(|run| &mut run.thread));
-    moves.update(tasks.iter_mut().flat_map(|task| &mut task.submit).map(|(_, thread)| thread));
-
-    let moves = Moves::sort(calls, |call| (call.start, call.number));
-    moves.update(rows.iter_mut().flat_map(|row| &mut row.call));
-    moves.update(calls.iter_mut().flat_map(|call| &mut call.parent));
-    moves.update(tasks.iter_mut().map(|task| &mut task.call));
-
-    tasks.sort_unstable_by_key(|task| (runs[task.runs.start as usize].start, task.runs.start));
-    for (index, task) in tasks.iter().enumerate() {
-        let own = &runs[task.runs.start as usize..task.runs.end as usize];
-        task_of_row.extend(own.iter().filter_map(|run| Some((run.row?, Index::new(index)))));
-    }
-    task_of_row.sort_unstable();
 }

@@ -27,12 +27,20 @@ pub(super) struct Job {
     pub async_row: Option<Index>,
     /// When a wrapped future was done; `OPEN` for anything else.
     pub done: u64,
-    has_range: bool,
+    pub id: Id,
 }
 
 impl Job {
     pub(super) fn is_hidden_task(&self) -> bool {
-        !self.has_range && self.async_row.is_none()
+        !self.id.has_range() && !self.is_async()
+    }
+
+    pub(super) fn is_async(&self) -> bool {
+        self.async_row.is_some() || self.id.has(Id::ASYNC)
+    }
+
+    pub(super) fn is_future(&self) -> bool {
+        self.done != OPEN || self.id.has(Id::FUTURE)
     }
 }
 
@@ -172,7 +180,7 @@ impl Links {
         let call = self.call(origin, id.call());
         let job = Index::push(
             &mut self.jobs,
-            Job { call, submit: None, async_row: None, done: OPEN, has_range: id.has_range() },
+            Job { call, submit: None, async_row: None, done: OPEN, id },
         );
         self.job_indices.insert((origin, id), job);
         job

@@ -197,6 +197,12 @@ impl<'a> Range<'a> {
         look_up(&self.timeline.task_of_row, self.index).map(|task| Task::new(self.timeline, task))
     }
 
+    /// The range that stands for all the polls of its future; itself, if it is no poll.
+    pub(super) fn first_of_its_future(self) -> Self {
+        let first = if self.is_poll() { self.parent() } else { self.task().and_then(Task::range) };
+        first.unwrap_or(self)
+    }
+
     /// Whether it is one poll of its parent, an async function annotated with `polls`.
     #[must_use]
     pub fn is_poll(self) -> bool {

@@ -139,6 +139,7 @@ pub(super) struct TaskRow {
     /// When, and on which thread.
     pub submit: Option<(u64, Index)>,
     pub runs: ops::Range<u32>,
+    pub has_own_payload: bool,
     pub end: u64,
 }
 

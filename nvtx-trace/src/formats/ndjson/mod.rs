@@ -52,14 +52,24 @@ impl Trace {
     }
 
     /// Writes it to a file as ndjson, for [`open`](Self::open) or the `nvtx` command. A file that
-    /// exists is replaced.
+    /// exists is replaced once the new one is whole.
     ///
     /// # Errors
     ///
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        let written = File::create(path).and_then(|file| self.write_ndjson(file));
-        written.map_err(|error| Error::new(Some(path), error))
+        self.replace_file(path).map_err(|error| Error::new(Some(path), error))
+    }
+
+    fn replace_file(&self, path: &Path) -> io::Result<()> {
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return self.write_ndjson(File::create(path)?);
+        }
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        self.write_ndjson(&mut draft)?;
+        draft.persist(&target).map(drop).map_err(|failure| failure.error)
     }
 }

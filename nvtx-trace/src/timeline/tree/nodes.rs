@@ -127,12 +127,9 @@ impl<'a> Nodes<'a> {
     }
 }
 
-/// The row whose line `row` is part of: all the polls of a future are one.
+/// The row whose line `row` is part of.
 fn line_of(timeline: &Timeline, row: Index) -> Index {
-    let range = Range::new(timeline, row);
-    let line =
-        if range.is_poll() { range.parent() } else { range.task().and_then(|task| task.range()) };
-    line.map_or(row, |line| Index::new(line.position()))
+    Index::new(Range::new(timeline, row).first_of_its_future().position())
 }
 
 impl<'a> Node<'a> {
@@ -141,7 +138,7 @@ impl<'a> Node<'a> {
         let range = Range::new(timeline, row);
         let (task, call) = (range.task(), range.call());
         // A task's default payload depends on what else the process has done.
-        let index = call.filter(|_| task.is_some()).map(|call| Payload::U64(call.index().into()));
+        let index = task.and_then(|task| task.default_payload());
         let label = Label {
             name: range.name(),
             domain: range.domain(),
