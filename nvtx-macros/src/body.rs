@@ -131,7 +131,10 @@ impl Walker {
         if is_any_word(macro_name, &["stringify", "quote", "quote_spanned", "parse_quote"]) {
             return None;
         }
+        // A macro such as `stream!` makes a future of its own, which may be polled anywhere.
+        let stays_in_place = flow != Flow::Sync && is_any_word(macro_name, &AWAITING_MACROS);
         let flow = match group.delimiter() {
+            _ if macro_name.is_some() && !stays_in_place && awaits(group) => Flow::Untracked,
             Delimiter::Brace => flow_of_block(tokens, at, group, flow),
             _ => flow,
         };
@@ -143,10 +146,8 @@ fn flow_of_block(tokens: &[TokenTree], at: usize, block: &Group, outer: Flow) ->
     if async_keywords_before(tokens, at).is_some() {
         return Flow::Untracked;
     }
-    // The body of a closure, or of a macro such as `stream!`. If it awaits, it is async.
-    let previous = before(tokens, at, 1);
-    let stays_in_place = is_any_word(before(tokens, at, 2), &AWAITING_MACROS);
-    if is_punct(previous, "|") || is_punct(previous, "!") && !stays_in_place {
+    // A closure's body. If it awaits, the closure is async.
+    if is_punct(before(tokens, at, 1), "|") {
         return if awaits(block) { Flow::Untracked } else { Flow::Sync };
     }
     // One with a return type is told from other blocks only by its header.
@@ -172,7 +173,7 @@ pub(crate) fn async_keywords_before(tokens: &[TokenTree], at: usize) -> Option<u
     is_word(before(tokens, at, count), "async").then_some(count)
 }
 
-/// Whether `group` has an `.await`, a `yield` or a macro that may hold one, outside its own async blocks.
+/// Whether `group` can be suspended, outside its own async blocks.
 fn awaits(group: &Group) -> bool {
     let tokens = tokens::split(group.stream());
     tokens.iter().enumerate().any(|(at, token)| match token {

@@ -172,3 +172,21 @@ fn a_scope_in_a_macros_future_does_not_reach_whoever_polls_it() {
     let mark = trace.marks().next().unwrap();
     assert_eq!((mark.parent(), mark.color()), (None, None));
 }
+
+#[test]
+fn a_scope_in_a_macro_that_does_not_await_is_still_its_bodys() {
+    macro_rules! inline {
+        ($($statements:tt)*) => { $($statements)* };
+    }
+
+    #[nvtx_range(name = "outer")]
+    async fn outer() {
+        inline! { nvtx_scope!("scope"); }
+        pause().await;
+        nvtx_mark!("resumed");
+    }
+
+    let trace = trace_of(|| block_on(outer()));
+    assert_tree(&trace, "outer [annotations]\n  scope\n    • resumed");
+    assert_eq!(trace.range("scope").kind(), RangeKind::StartEnd);
+}

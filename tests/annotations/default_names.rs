@@ -13,7 +13,7 @@ mod io {
     pub fn read() {}
 
     #[super::nvtx_range]
-    pub async fn r#await<T>() {}
+    pub async fn r#await<T>(_: T) {}
 }
 
 struct File;
@@ -89,7 +89,7 @@ fn a_function_has_its_module_unless_that_is_the_root() {
     let trace = trace_of(|| {
         crate::at_the_root();
         io::read();
-        block_on(io::r#await::<File>());
+        block_on(io::r#await(File));
     });
     assert_eq!(names(&trace), ["at_the_root", "io::read", "io::await"]);
     assert!(trace.ranges().all(|range| range.domain() == "annotations"));

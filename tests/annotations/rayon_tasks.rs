@@ -74,7 +74,7 @@ fn a_function_without_a_colour_hands_on_its_callers() {
 fn spawn_outlives_its_call() {
     #[nvtx_range(name = "call", color = auto)]
     fn call(pool: &ThreadPool, go: mpsc::Receiver<()>, done: mpsc::Sender<()>) {
-        pool.spawn(nvtx_task!(move || done.send(go.recv().unwrap()).unwrap()));
+        pool.spawn(nvtx_task!(move || go.iter().take(1).for_each(|()| done.send(()).unwrap())));
     }
 
     let (pool, (start, go), (done, finished)) = (pool(1), mpsc::channel(), mpsc::channel());

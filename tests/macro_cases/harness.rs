@@ -18,6 +18,7 @@ macro_rules! programs {
             nested_items,
             other_attributes,
             renamed_crate,
+            unusual_signatures,
             written_jobs,
         }
     };

@@ -12,5 +12,6 @@ mod support;
 
 programs! {
     in "programs":
+    #[allow(clippy::borrow_as_ptr)]
     tail_temporaries_and_unsafe_attributes_2024,
 }
