@@ -13,15 +13,22 @@ pub(crate) struct Closure {
     pub body: Vec<TokenTree>,
     pub parameters: Vec<Ident>,
     pub is_async: bool,
+    /// The span for a new body. Being the user's, it gives the closure the user's edition, and so its
+    /// rules for captures. If it had several lines, Clippy would ask for a semicolon in our code.
+    end: Span,
 }
 
 impl Closure {
     /// `None` if `job` is some other expression.
     pub(crate) fn recognize(job: &[TokenTree]) -> Option<Self> {
+        let end = match job.last()? {
+            TokenTree::Group(group) => group.span_close(),
+            last => last.span(),
+        };
         let parse = |input: ParseStream<'_>| {
             let ((parameters, is_async), head) = tokens::with_tokens(input, parse_head)?;
             input.parse::<TokenStream>()?;
-            Ok(Self { body: job[head.len()..].to_vec(), head, parameters, is_async })
+            Ok(Self { body: job[head.len()..].to_vec(), head, parameters, is_async, end })
         };
         parse.parse2(job.iter().cloned().collect()).ok().filter(|closure| !closure.body.is_empty())
     }
@@ -40,14 +47,8 @@ impl Closure {
 
     /// The closure with `statements` as its body.
     pub(crate) fn with_body(&self, statements: TokenStream) -> TokenStream {
-        // The user's span gives the closure the user's edition, and so its rules for captures.
-        // In a span of several lines, Clippy would ask for a semicolon after our last expression.
-        let span = match self.body.last() {
-            Some(TokenTree::Group(group)) => group.span_close(),
-            last => last.map_or_else(Span::call_site, TokenTree::span),
-        };
         let mut closure = tokens::join(&self.head);
-        closure.extend([TokenTree::from(tokens::group(Delimiter::Brace, statements, span))]);
+        closure.extend([TokenTree::from(tokens::group(Delimiter::Brace, statements, self.end))]);
         closure
     }
 }

@@ -53,7 +53,7 @@ use proc_macro::TokenStream;
 /// | `payload` | an expression of an integer, float or `bool` type | none |
 /// | `color` | `auto` (opens a call), `inherit` (the current call's), `by_name`, a name such as `red`, or `0xRRGGBB` | none |
 /// | `category` | a string | none |
-/// | `level` | `trace`, `debug` or `info`, for `NVTX_FILTER` | `info` |
+/// | `level` | `trace`, `debug` or `info`; the first two are hidden until `NVTX_FILTER` asks for them | `info` |
 /// | `crate` | the path to `nvtx_runtime`, if it was renamed | `::nvtx_runtime` |
 /// | `polls` | a flag: also show each poll of an async function | |
 /// | `skip` | a flag: leave this method of an annotated block alone | |

@@ -9,6 +9,7 @@ use nvtx_protocol::Payload;
 use nvtx_protocol::link::{Id, Link};
 
 use crate::call::{Call, CallToken, Current};
+use crate::cold_box::ColdBox;
 use crate::links::Links;
 use crate::range::{Label, Registered, Style};
 use crate::registry::Started;
@@ -55,7 +56,7 @@ impl Style {
         payload: Option<Payload>,
         label: &Label<'_>,
         polls: bool,
-    ) -> Option<Box<Tracker>> {
+    ) -> Option<ColdBox<Tracker>> {
         let (links, parent) = (Links::get()?, Call::current());
         let call = if self.opens_call() { Some(Call::next(self.domain)) } else { parent };
         let text = match *label {
@@ -65,7 +66,7 @@ impl Style {
         let (inside, stage) = (Current { call, scope: None }, Stage::Unpolled { polls, parent });
         let tracker =
             Tracker { style: self, links, payload, text, registered: None, call, inside, stage };
-        Some(Box::new(tracker))
+        Some(ColdBox::new(tracker))
     }
 }
 
@@ -77,15 +78,15 @@ impl Tracker {
         call: Call,
         payload: Option<Payload>,
         registered: Option<Registered>,
-    ) -> Box<Self> {
+    ) -> ColdBox<Self> {
         let (call, stage) = (Some(call), Stage::Task(id));
         let inside = Current { call, scope: None };
-        Box::new(Self { style, links, payload, text: None, registered, call, inside, stage })
+        ColdBox::new(Self { style, links, payload, text: None, registered, call, inside, stage })
     }
 
     /// The call that the future hands to the tasks written in it.
     #[inline]
-    pub fn token(tracker: &Option<Box<Self>>) -> &'static CallToken {
+    pub fn token(tracker: &Option<ColdBox<Self>>) -> &'static CallToken {
         CallToken::new(tracker.as_ref().and_then(|tracker| tracker.call))
     }
 
@@ -176,13 +177,13 @@ impl Drop for Inside<'_> {
 pub struct Instrumented<F> {
     /// Dropped first, so that a cancelled future's inner ranges end before its own.
     future: F,
-    tracker: Option<Box<Tracker>>,
+    tracker: Option<ColdBox<Tracker>>,
 }
 
 impl<F> Instrumented<F> {
     /// Wraps `future`.
     #[inline]
-    pub fn new(tracker: Option<Box<Tracker>>, future: F) -> Self {
+    pub fn new(tracker: Option<ColdBox<Tracker>>, future: F) -> Self {
         Self { future, tracker }
     }
 }

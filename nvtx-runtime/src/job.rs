@@ -11,6 +11,9 @@ use crate::future::Instrumented;
 use crate::task::{Job, Prepared};
 use crate::token::Token;
 
+/// What chooses the result, what the closure calls, and what it captures.
+type Parts<Chooser, Callee> = (Chooser, Callee, &'static Token<Job>);
+
 /// Stands for a job's type in method lookup.
 #[derive(Debug)]
 pub struct Probe<T>(PhantomData<T>);
@@ -64,13 +67,13 @@ pub struct FutureKind;
 pub struct Held<T>(T);
 
 impl FutureKind {
-    /// What chooses the result, what the closure calls, and what it captures.
+    /// Submits the job.
     #[inline]
     pub fn submit<F>(
         self,
         prepared: Option<Prepared>,
         future: F,
-    ) -> (Held<Instrumented<F>>, fn(), &'static Token<Job>) {
+    ) -> Parts<Held<Instrumented<F>>, fn()> {
         let future = Instrumented::new(Prepared::submit_future(prepared), future);
         (Held(future), || (), Token::new(None))
     }
@@ -89,9 +92,9 @@ impl<T> Held<T> {
 pub struct ClosureKind;
 
 impl ClosureKind {
-    /// What chooses the result, what the closure calls, and what it captures.
+    /// Submits the job.
     #[inline]
-    pub fn submit<F>(self, prepared: Option<Prepared>, job: F) -> (Self, F, &'static Token<Job>) {
+    pub fn submit<F>(self, prepared: Option<Prepared>, job: F) -> Parts<Self, F> {
         (self, job, Prepared::submit_closure(prepared))
     }
 
@@ -116,11 +119,7 @@ pub trait Wrappable {}
 
 impl WrongKind {
     /// Never compiles.
-    pub fn submit<F: Wrappable>(
-        self,
-        _: Option<Prepared>,
-        job: F,
-    ) -> (Held<F>, fn(), &'static Token<Job>) {
+    pub fn submit<F: Wrappable>(self, _: Option<Prepared>, job: F) -> Parts<Held<F>, fn()> {
         (Held(job), || (), Token::new(None))
     }
 }

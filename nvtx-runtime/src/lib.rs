@@ -41,6 +41,7 @@ mod attributes;
 mod backend;
 mod call;
 mod cold;
+mod cold_box;
 mod color;
 mod domain;
 mod filter;

@@ -4,6 +4,7 @@ use nvtx_protocol::Payload;
 use nvtx_protocol::link::Link;
 
 use crate::call::{Call, CallToken, Current};
+use crate::cold_box::ColdBox;
 use crate::links::Links;
 use crate::range::{Label, Style};
 use crate::registry::Started;
@@ -28,7 +29,7 @@ impl Style {
         payload: Option<Payload>,
         label: &Label<'_>,
         tracked: bool,
-    ) -> Option<Box<AsyncScope>> {
+    ) -> Option<ColdBox<AsyncScope>> {
         if !self.is_shown() && !self.opens_call() {
             return None;
         }
@@ -44,14 +45,14 @@ impl Style {
             switch(links, own);
             (own, outer)
         });
-        Some(Box::new(AsyncScope { links, call, nested, _range: range }))
+        Some(ColdBox::new(AsyncScope { links, call, nested, _range: range }))
     }
 }
 
 impl AsyncScope {
     /// The call that the scope hands to the tasks written after it.
     #[inline]
-    pub fn token(scope: &Option<Box<Self>>) -> &'static CallToken {
+    pub fn token(scope: &Option<ColdBox<Self>>) -> &'static CallToken {
         CallToken::new(scope.as_ref().and_then(|scope| scope.call))
     }
 }

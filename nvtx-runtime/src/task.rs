@@ -7,6 +7,7 @@ use nvtx_protocol::link::{Id, Link};
 
 use crate::backend;
 use crate::call::{Call, CallToken, InCall};
+use crate::cold_box::ColdBox;
 use crate::color;
 use crate::future::Tracker;
 use crate::links::{self, Entered, Links};
@@ -88,14 +89,20 @@ impl Prepared {
     /// Finishes wrapping a closure.
     #[inline]
     pub fn submit_closure(prepared: Option<Self>) -> &'static Token<Job> {
-        Token::new(prepared.map(|prepared| prepared.submit(0)))
+        #[inline(never)]
+        fn attached(prepared: Prepared) -> &'static Token<Job> {
+            Token::new(Some(prepared.submit(0)))
+        }
+
+        // With a constant on this path, a closure that is inlined does not test its token again.
+        prepared.map_or(Token::new(None), attached)
     }
 
     /// Finishes wrapping a future.
     #[inline]
-    pub fn submit_future(prepared: Option<Self>) -> Option<Box<Tracker>> {
+    pub fn submit_future(prepared: Option<Self>) -> Option<ColdBox<Tracker>> {
         #[inline(never)]
-        fn attached(mut prepared: Prepared) -> Box<Tracker> {
+        fn attached(mut prepared: Prepared) -> ColdBox<Tracker> {
             // No one range lasts as long as the future, so its call has none.
             if prepared.binding.style.opens_call() && prepared.call.is_some() {
                 let call = Call::next(prepared.binding.style.domain);
@@ -110,7 +117,6 @@ impl Prepared {
         prepared.map(attached)
     }
 
-    #[inline(never)]
     fn submit(self, flags: u32) -> Job {
         let style = &self.binding.style;
         let id = match self.call {
