@@ -82,20 +82,39 @@ pub(crate) trait Versioned: Copy + Default {
     /// The lengths at which it can be cut without parting a value from its type.
     const WHOLE: &[usize];
 
+    /// The caller's own struct, if it is whole and aligned. A copy would be slower: its wide loads
+    /// must wait for the caller's narrow stores to reach the cache.
+    ///
+    /// # Safety
+    /// `given` must be null, or readable for the size that it states throughout `'a`.
+    #[inline(always)]
+    unsafe fn in_place<'a>(given: *const Self) -> Option<&'a Self> {
+        // SAFETY: the caller vouches for the size, and so for a struct that it covers.
+        unsafe { (given.is_aligned() && Self::size(given) >= size_of::<Self>()).then(|| &*given) }
+    }
+
+    /// # Safety
+    /// `given` must be null, or readable for the size that it states.
+    #[inline(always)]
+    unsafe fn size(given: *const Self) -> usize {
+        // SAFETY: the size is the second `u16` of every version.
+        if given.is_null() { 0 } else { unsafe { given.cast::<u16>().add(1).read_unaligned() }.into() }
+    }
+
     /// The fields that lie within the size that the caller gives. The rest are zero.
     ///
     /// # Safety
     /// `given` must be null, or readable for the size that it states.
     #[inline]
     unsafe fn read(given: *const Self) -> Self {
-        // SAFETY: the size is the second `u16` of every version.
-        let size = if given.is_null() { 0 } else { unsafe { given.cast::<u16>().add(1).read_unaligned() } };
-        if usize::from(size) >= size_of::<Self>() {
+        // SAFETY: the caller vouches for the pointer.
+        let size = unsafe { Self::size(given) };
+        if size >= size_of::<Self>() {
             // SAFETY: the caller vouches for that many bytes, and any bits are valid.
             unsafe { given.read_unaligned() }
         } else {
             // SAFETY: as above.
-            unsafe { Self::read_short(given, size.into()) }
+            unsafe { Self::read_short(given, size) }
         }
     }
 

@@ -12,8 +12,8 @@ use nvtx_protocol::record::{Head, Kind};
 use crate::arguments::{self, Character, Versioned, domain_id, string_id};
 use crate::shared::{self, Store, clock};
 use crate::sys::KeepErrno;
-use crate::this_thread::{self, is_recording, record};
-use crate::writer::{Fields, Room};
+use crate::this_thread::{self, is_recording, record, try_record};
+use crate::writer::{Fields, Room, halves};
 use crate::definitions;
 
 /// Depths are not tracked, which is what this value tells a caller.
@@ -40,34 +40,61 @@ unsafe fn record_named(ticks: u64, message_type: i32, message: usize, write: imp
 }
 
 #[inline(always)]
+fn encode(kind: Kind, domain: Handle, event: &EventAttributes, name: u32, id: Option<u32>) -> (Head, Fields<6>) {
+    let mut head = Head::new(kind, domain_id(domain));
+    let (mut color, mut category, mut payload) = (None, None, [None; 2]);
+    if event.color_type == abi::COLOR_ARGB {
+        head.0 |= Head::COLOR;
+        color = Some(event.color);
+    }
+    if event.category != 0 {
+        head.0 |= Head::CATEGORY;
+        category = Some(event.category);
+    }
+    if let payload_type @ 1..=6 = event.payload_type as u32 {
+        head.0 |= payload_type << Head::PAYLOAD_SHIFT;
+        let [low, high] = halves(event.payload);
+        // A 32-bit payload leaves whatever the caller's stack held in the high half.
+        payload = [Some(low), Some(if payload_type > 3 { 0 } else { high })];
+    }
+    (head, Fields([Some(name), color, category, payload[0], payload[1], id]))
+}
+
+#[inline(always)]
 unsafe fn record_attributes(kind: Kind, domain: Handle, given: *const EventAttributes, id: Option<u32>) {
+    // SAFETY: by NVTX's contract the attributes are null or readable.
+    if let Some(event) = unsafe { EventAttributes::in_place(given) }
+        && event.message_type == abi::MESSAGE_REGISTERED
+    {
+        let (head, fields) = encode(kind, domain, event, string_id(event.message), id);
+        if try_record(kind, head, fields).is_some() {
+            return;
+        }
+    }
+    // SAFETY: as above.
+    unsafe { record_any_attributes(kind, domain, given, id) };
+}
+
+#[inline(never)]
+unsafe fn record_any_attributes(kind: Kind, domain: Handle, given: *const EventAttributes, id: Option<u32>) {
     if !is_recording() {
         return;
     }
-    // Link marks order a task after its submit, so a mark's time must not run ahead.
-    let ticks = if kind == Kind::Mark { clock().now_in_order() } else { clock().now() };
-    // SAFETY: by NVTX's contract the attributes are null or readable.
-    let event = unsafe { EventAttributes::read(given) };
-    let write = |room: Room<'_>, name| {
-        let (mut head, mut fields) = (Head::new(kind, domain_id(domain)), Fields::of([name]));
-        if event.color_type == abi::COLOR_ARGB {
-            head.0 |= Head::COLOR;
-            fields.push(event.color);
-        }
-        if event.category != 0 {
-            head.0 |= Head::CATEGORY;
-            fields.push(event.category);
-        }
-        if let payload_type @ 1..=6 = event.payload_type as u32 {
-            head.0 |= payload_type << Head::PAYLOAD_SHIFT;
-            // A 32-bit payload leaves whatever the caller's stack held in the high half.
-            fields.push_wide(if payload_type > 3 { event.payload & 0xFFFF_FFFF } else { event.payload });
-        }
-        id.into_iter().for_each(|id| fields.push(id));
-        room.event(head, &fields);
-    };
-    // SAFETY: the message is the caller's, with its type.
-    unsafe { record_named(ticks, event.message_type, event.message, write) };
+    let ticks = clock().stamp(kind);
+    let copy;
+    // SAFETY: by NVTX's contract the attributes are null or readable, and the message is of its type.
+    unsafe {
+        let event = if let Some(event) = EventAttributes::in_place(given) {
+            event
+        } else {
+            copy = EventAttributes::read(given);
+            &copy
+        };
+        record_named(ticks, event.message_type, event.message, |room, name| {
+            let (head, fields) = encode(kind, domain, event, name, id);
+            room.event(head, fields);
+        });
+    }
 }
 
 /// Records an event that has only a name, in the default domain.
@@ -76,20 +103,23 @@ unsafe fn record_text<C: Character>(kind: Kind, text: *const C, id: Option<u32>)
     if !is_recording() {
         return;
     }
-    let write = |room: Room<'_>, name| {
-        let mut fields = Fields::of([name]);
-        id.into_iter().for_each(|id| fields.push(id));
-        room.event(Head::new(kind, 0), &fields);
-    };
+    let write = |room: Room<'_>, name| room.event(Head::new(kind, 0), Fields([Some(name), id]));
     // SAFETY: by NVTX's contract the text is null or a string.
     unsafe { record_named(clock().now(), C::MESSAGE_TYPE, text.expose_provenance(), write) };
 }
 
 #[inline(always)]
 fn record_plain<const N: usize>(kind: Kind, domain: Handle, words: [u32; N]) {
-    if is_recording() {
-        let ticks = if kind == Kind::End { clock().now_in_order() } else { clock().now() };
-        record(ticks, 0, |room| room.event(Head::new(kind, domain_id(domain)), &Fields::of(words)));
+    #[inline(never)]
+    fn in_any_case<const N: usize>(kind: Kind, head: Head, fields: Fields<N>) {
+        if is_recording() {
+            record(clock().stamp(kind), 0, |room| room.event(head, fields));
+        }
+    }
+
+    let (head, fields) = (Head::new(kind, domain_id(domain)), Fields::of(words));
+    if try_record(kind, head, fields).is_none() {
+        in_any_case(kind, head, fields);
     }
 }
 
@@ -172,9 +202,9 @@ callbacks! {
         let (id, resource) = (next_id(), ResourceAttributes::read(given));
         if is_recording() {
             record_named(clock().now(), resource.message_type, resource.message, |room, name| {
-                let mut fields = Fields::of([id, name, resource.identifier_type as u32]);
-                fields.push_wide(resource.identifier);
-                room.event(Head::new(Kind::CreateResource, domain_id(domain)), &fields);
+                let [low, high] = halves(resource.identifier);
+                let fields = Fields::of([id, name, resource.identifier_type as u32, low, high]);
+                room.event(Head::new(Kind::CreateResource, domain_id(domain)), fields);
             });
         }
         id as Handle
@@ -190,7 +220,7 @@ fn record_thread_name(tid: u32, name: &[u8]) {
     }
     if is_recording() {
         record(clock().now(), name.len(), |room| {
-            room.event_with_text(Head::new(Kind::NameThread, 0), &Fields::of([tid]), name);
+            room.event_with_text(Head::new(Kind::NameThread, 0), Fields::of([tid]), name);
         });
     }
 }

@@ -1,6 +1,6 @@
 //! The clock that stamps records: the CPU's counter where it can be trusted, else the system's.
 
-use nvtx_protocol::record::Anchor;
+use nvtx_protocol::record::{Anchor, Kind};
 
 use crate::sys;
 
@@ -37,6 +37,13 @@ impl Clock {
     pub(crate) fn now_in_order(self) -> u64 {
         counter::wait_for_loads();
         self.now()
+    }
+
+    /// The time of an event. Link marks order a task after its submit, and a range may end on another
+    /// thread than it started on, so those times must not run ahead.
+    #[inline]
+    pub(crate) fn stamp(self, kind: Kind) -> u64 {
+        if matches!(kind, Kind::Mark | Kind::End) { self.now_in_order() } else { self.now() }
     }
 
     /// This instant on both clocks: the tightest of a few tries, in case the thread is preempted.

@@ -48,7 +48,7 @@ pub(crate) fn domain(name: &[u8]) -> u32 {
             Store::File(file) => file.next_domain(),
         };
         (id <= record::MAX_DOMAIN).then_some(())?;
-        known.write(hub, store, Head::new(Kind::DefineDomain, id), &Fields::default(), name)?;
+        known.write(hub, store, Head::new(Kind::DefineDomain, id), Fields([]), name)?;
         known.domains.insert(name.into(), id);
         Some(id)
     })
@@ -65,7 +65,7 @@ pub(crate) fn string(text: &[u8]) -> u32 {
         };
         (id < record::LOCAL_TEXT).then_some(())?;
         known.last_string = id;
-        known.write(hub, store, Head::new(Kind::DefineString, 0), &Fields::of([id]), text)?;
+        known.write(hub, store, Head::new(Kind::DefineString, 0), Fields::of([id]), text)?;
         known.string_bytes += text.len() + size_of::<(Box<[u8]>, u32)>();
         if known.string_bytes > REMEMBERED_BYTES {
             (known.strings, known.string_bytes) = (BTreeMap::new(), 0);
@@ -79,7 +79,7 @@ pub(crate) fn name_category(domain: u32, category: u32, name: &[u8]) {
     define(|known, hub, store| {
         if known.categories.insert((domain, category), name.into()).as_deref() != Some(name) {
             let head = Head::new(Kind::NameCategory, domain);
-            known.write(hub, store, head, &Fields::of([category]), name)?;
+            known.write(hub, store, head, Fields::of([category]), name)?;
         }
         None
     });
@@ -103,7 +103,7 @@ impl Definitions {
         (self.writer, self.written) = (None, 0);
     }
 
-    fn write(&mut self, hub: &mut Hub, store: &Store, head: Head, fields: &Fields, text: &[u8]) -> Option<()> {
+    fn write<const N: usize>(&mut self, hub: &mut Hub, store: &Store, head: Head, fields: Fields<N>, text: &[u8]) -> Option<()> {
         if !self.writer.as_ref().is_some_and(|writer| writer.has_room(INTRODUCTION + text.len())) {
             let writer = store.writer(ChunkKind::Definitions, writer::room_for(text.len()), self.written)?;
             self.written += writer.chunk.size();

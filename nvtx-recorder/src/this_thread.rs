@@ -7,11 +7,12 @@ use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use nvtx_protocol::record::ChunkKind;
+use nvtx_protocol::record::{ChunkKind, Head, Kind};
 
+use crate::clock::Clock;
 use crate::shared::{self, Mode, Store};
 use crate::sys::{self, KeepErrno};
-use crate::writer::{self, Room, Writer};
+use crate::writer::{self, Fields, Room, Writer};
 
 /// What a thread keeps.
 pub(crate) struct Thread {
@@ -48,7 +49,7 @@ pub(crate) unsafe fn leave() {
 
 /// Runs `work`, unless this thread is in the recorder already: a signal handler or an annotated
 /// allocator can call NVTX from there.
-#[inline]
+#[inline(always)]
 pub(crate) fn exclusively<T>(work: impl FnOnce(&mut Thread) -> T) -> Option<T> {
     // SAFETY: a thread-local without a destructor lives as long as its thread.
     let local = unsafe { &*LOCAL.with(std::ptr::from_ref) };
@@ -84,8 +85,22 @@ pub(crate) fn is_recording() -> bool {
     is_recording
 }
 
+/// Records an event without text, if nothing unusual is needed for that. This calls no function, so
+/// a callback need save no registers unless it fails.
+#[inline(always)]
+pub(crate) fn try_record<const N: usize>(kind: Kind, head: Head, fields: Fields<N>) -> Option<()> {
+    if !Mode::Recording.is_in_force() || shared::clock() != Clock::Counter {
+        return None;
+    }
+    let ticks = Clock::Counter.stamp(kind);
+    exclusively(
+        #[inline(always)]
+        |thread| thread.writer.as_mut()?.try_event(ticks, head, fields),
+    )?
+}
+
 /// Records one event at `ticks`, with up to `text_len` bytes of text.
-#[inline]
+#[inline(always)]
 pub(crate) fn record(ticks: u64, text_len: usize, write: impl FnOnce(Room<'_>)) {
     let written = exclusively(|thread| {
         if !thread.writer.as_ref().is_some_and(|writer| writer.has_room(text_len)) {

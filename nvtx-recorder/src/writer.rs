@@ -7,6 +7,8 @@ use nvtx_protocol::record::{self, Head, Kind, WORD, chunk};
 
 use crate::chunk::{Chunk, fill_at};
 
+/// The most words that a record has after its head and time.
+const MAX_FIELDS: usize = 6;
 /// Bytes for the longest record without text, and for a `Time` record before it and before a text.
 const RECORD_ROOM: usize = 20 * WORD;
 /// Bytes for a chunk's header and its first `Time` record, and for a `Thread` record.
@@ -71,7 +73,7 @@ impl Writer {
     pub(crate) fn introduce_thread(&mut self) {
         if let Some(mut room) = self.room(0, self.ticks) {
             let ids = Fields::of([std::process::id(), crate::sys::thread_id()]);
-            room.record(Head::new(Kind::Thread, 0), &ids);
+            room.record(Head::new(Kind::Thread, 0), ids);
         }
     }
 
@@ -85,6 +87,16 @@ impl Writer {
     pub(crate) fn room(&mut self, text_len: usize, ticks: u64) -> Option<Room<'_>> {
         self.has_room(text_len).then_some(Room { writer: self, ticks, text_len })
     }
+
+    /// Writes and publishes an event without text, if it fits and needs no `Time` record.
+    #[inline(always)]
+    pub(crate) fn try_event<const N: usize>(&mut self, ticks: u64, head: Head, fields: Fields<N>) -> Option<()> {
+        let elapsed = ticks.wrapping_sub(self.ticks).try_into().ok()?;
+        let mut room = self.room(0, ticks)?;
+        room.append(head, elapsed, fields);
+        room.publish();
+        Some(())
+    }
 }
 
 /// Space for one event, which is at most a text and a record.
@@ -95,46 +107,33 @@ pub(crate) struct Room<'a> {
     text_len: usize,
 }
 
-/// The words of a record after its head and time.
-#[derive(Default)]
-pub(crate) struct Fields {
-    words: [u32; 6],
-    len: usize,
+/// The words of a record after its head and time. One that is `None` is left out.
+#[derive(Clone, Copy)]
+pub(crate) struct Fields<const N: usize>(pub(crate) [Option<u32>; N]);
+
+impl<const N: usize> Fields<N> {
+    #[inline]
+    pub(crate) fn of(words: [u32; N]) -> Self {
+        Self(words.map(Some))
+    }
 }
 
-impl Fields {
-    #[inline]
-    pub(crate) fn of<const N: usize>(given: [u32; N]) -> Self {
-        let mut fields = Self::default();
-        given.into_iter().for_each(|word| fields.push(word));
-        fields
-    }
-
-    #[inline]
-    pub(crate) fn push(&mut self, word: u32) {
-        if let Some(slot) = self.words.get_mut(self.len) {
-            *slot = word;
-            self.len += 1;
-        }
-    }
-
-    #[inline]
-    pub(crate) fn push_wide(&mut self, value: u64) {
-        self.push(value as u32);
-        self.push((value >> 32) as u32);
-    }
+/// The low and the high word.
+#[inline]
+pub(crate) fn halves(value: u64) -> [u32; 2] {
+    [value as u32, (value >> 32) as u32]
 }
 
 impl Room<'_> {
     /// Writes the event, and publishes it.
-    #[inline]
-    pub(crate) fn event(mut self, head: Head, fields: &Fields) {
+    #[inline(always)]
+    pub(crate) fn event<const N: usize>(mut self, head: Head, fields: Fields<N>) {
         self.record(head, fields);
         self.publish();
     }
 
     /// Writes an event that ends in text, and publishes it.
-    pub(crate) fn event_with_text(mut self, head: Head, fields: &Fields, text: &[u8]) {
+    pub(crate) fn event_with_text<const N: usize>(mut self, head: Head, fields: Fields<N>, text: &[u8]) {
         self.record(head, fields);
         self.append_text(text);
         self.publish();
@@ -156,7 +155,7 @@ impl Room<'_> {
 
     #[inline(never)]
     fn new_name(&mut self, slot: usize, text: &[u8]) -> u32 {
-        self.record(Head::new(Kind::Text, 0), &Fields::default());
+        self.record(Head::new(Kind::Text, 0), Fields([]));
         let number = self.writer.texts;
         self.writer.known_texts[slot] = KnownText { offset: self.writer.used as u32, number };
         self.writer.texts += 1;
@@ -164,35 +163,33 @@ impl Room<'_> {
         number
     }
 
-    #[inline]
-    fn record(&mut self, head: Head, fields: &Fields) {
+    #[inline(always)]
+    fn record<const N: usize>(&mut self, head: Head, fields: Fields<N>) {
         let elapsed = u32::try_from(self.ticks.wrapping_sub(self.writer.ticks)).unwrap_or_else(|_| {
             self.set_time();
             0
         });
-        self.writer.ticks = self.ticks;
         self.append(head, elapsed, fields);
     }
 
     #[cold]
     fn set_time(&mut self) {
-        let mut fields = Fields::default();
-        fields.push_wide(self.ticks);
-        self.append(Head::new(Kind::Time, 0), 0, &fields);
+        self.append(Head::new(Kind::Time, 0), 0, Fields::of(halves(self.ticks)));
     }
 
-    #[inline]
-    fn append(&mut self, head: Head, elapsed: u32, fields: &Fields) {
-        // SAFETY: `RECORD_ROOM` covers all the records of one event, and `used` is a whole word.
-        unsafe {
-            let words = self.writer.base.add(self.writer.used).cast::<u32>();
-            words.write(head.0);
-            words.add(1).write(elapsed);
-            for (index, &word) in fields.words.iter().enumerate().take(fields.len) {
-                words.add(2 + index).write(word);
-            }
-        }
-        self.writer.used += (2 + fields.len) * WORD;
+    #[inline(always)]
+    fn append<const N: usize>(&mut self, head: Head, elapsed: u32, fields: Fields<N>) {
+        const { assert!(N <= MAX_FIELDS) };
+        let (base, mut used) = (self.writer.base, self.writer.used);
+        let mut put = |word: u32| {
+            // SAFETY: `RECORD_ROOM` covers all the records of one event, and `used` is a whole word.
+            unsafe { base.add(used).cast().write(word) };
+            used += WORD;
+        };
+        put(head.0);
+        put(elapsed);
+        fields.0.iter().for_each(|field| field.map_or((), &mut put));
+        (self.writer.used, self.writer.ticks) = (used, self.ticks);
     }
 
     fn append_text(&mut self, text: &[u8]) {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use nvtx_protocol::Payload;
-use nvtx_protocol::abi::Handle;
+use nvtx_protocol::abi::{EventAttributes, Handle};
 
 use crate::call::{Call, InCall};
 use crate::color::{self, Color};
@@ -89,6 +89,12 @@ impl Style {
         Some(OpenCall { _range: range, _current: InCall::new(call) })
     }
 
+    /// What a range with its own name and no payload sends, if that is the same every time.
+    pub(crate) fn constant_attributes(&self) -> Option<EventAttributes> {
+        let varies = matches!(self.color, Some(Color::Auto | Color::Inherit));
+        self.emit(|| None, None, &Label::Own, |event| event.encode()).filter(|_| !varies)
+    }
+
     pub(crate) fn push_in(
         &self,
         call: Option<Call>,
@@ -118,24 +124,34 @@ impl Style {
         if !self.shown {
             return None;
         }
-        let formatted;
-        let (message, registered_rgb) = match *label {
-            Label::Own | Label::Registered(None) => {
-                (Message::Registered(self.name.handle), self.name.rgb)
+        let name = match *label {
+            Label::Own | Label::Registered(None) => self.name,
+            Label::Registered(Some(name)) => name,
+            Label::Text(text) => {
+                return Some(send(&self.event(call, payload, Message::Inline(text), 0)));
             }
-            Label::Registered(Some(name)) => (Message::Registered(name.handle), name.rgb),
-            Label::Text(text) => (Message::Inline(text), 0),
             Label::Format(arguments) => {
-                formatted = Text::formatted(arguments);
-                (Message::Inline(&formatted), 0)
+                let send = |text: &Text| send(&self.event(call, payload, Message::Inline(text), 0));
+                return Some(Text::with_formatted(arguments, send));
             }
         };
+        Some(send(&self.event(call, payload, Message::Registered(name.handle), name.rgb)))
+    }
+
+    #[inline(always)]
+    fn event<'a>(
+        &self,
+        call: impl FnOnce() -> Option<Call>,
+        payload: Option<Payload>,
+        message: Message<'a>,
+        registered_rgb: u32,
+    ) -> Event<'a> {
         let rgb = self.color.and_then(|color| match (color, message) {
             (Color::Rgb(rgb), _) => Some(rgb),
             (Color::Auto | Color::Inherit, _) => Some(color::of_call(call()?.index)),
             (Color::ByName, Message::Inline(text)) => Some(color::of_name(text.as_bytes())),
             (Color::ByName, Message::Registered(_)) => Some(registered_rgb),
         });
-        Some(send(&Event { message, category: self.category, rgb, payload }))
+        Event { message, category: self.category, rgb, payload }
     }
 }

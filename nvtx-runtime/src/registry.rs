@@ -43,7 +43,7 @@ pub(crate) struct Event<'a> {
 
 impl Event<'_> {
     #[inline]
-    fn encode(&self) -> EventAttributes {
+    pub(crate) fn encode(&self) -> EventAttributes {
         let (message_type, message) = match self.message {
             // Nsight would drop a push with a null handle, and keep its pop.
             Message::Registered(0) => (0, 0),
@@ -114,9 +114,17 @@ impl LiveDomain {
 
     #[inline]
     pub(crate) fn push(&'static self, event: &Event<'_>) -> Pushed {
+        // SAFETY: the event borrows its text.
+        unsafe { self.push_encoded(&event.encode()) }
+    }
+
+    /// # Safety
+    /// `attributes` must be an encoded [`Event`] whose text, if it has any, is still alive.
+    #[inline]
+    pub(crate) unsafe fn push_encoded(&'static self, attributes: &EventAttributes) -> Pushed {
         thread::introduce(&self.tool);
         // SAFETY: the handles are the tool's, and the attributes and their text outlive the call.
-        unsafe { (self.tool.push)(self.handle, &event.encode()) };
+        unsafe { (self.tool.push)(self.handle, attributes) };
         Pushed { domain: self, _this_thread: std::marker::PhantomData }
     }
 

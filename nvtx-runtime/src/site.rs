@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use nvtx_protocol::Payload;
+use nvtx_protocol::abi::EventAttributes;
 
 use crate::color::{self, Color};
 use crate::domain::Domain;
@@ -56,6 +56,8 @@ pub struct Binding {
     pub(crate) call_domain: Option<&'static LiveDomain>,
     pub(crate) has_payload: bool,
     constant: Option<&'static str>,
+    /// The style's constant attributes, encoded once.
+    attributes: Option<EventAttributes>,
 }
 
 impl Site {
@@ -70,7 +72,12 @@ impl Site {
         #[cold]
         #[inline(never)]
         fn attached(site: &'static Site) -> Option<Pushed> {
-            site.bind_in(None, None)?.style.push(None::<Payload>, &Label::Own)
+            let Binding { style, attributes, .. } = site.bind_in(None, None)?;
+            match attributes {
+                // SAFETY: they are an encoded event, whose name is registered and so has no text.
+                Some(attributes) => Some(unsafe { style.domain.push_encoded(attributes) }),
+                None => style.push(None, &Label::Own),
+            }
         }
 
         if backend::may_be_attached() { attached(self) } else { None }
@@ -136,10 +143,9 @@ impl Site {
                     let rgb = color::of_name(name.as_bytes());
                     style.name = Registered { handle: domain.register(&name), rgb };
                 }
-                self.bindings.append(
-                    only,
-                    Binding { style, call_domain, has_payload: spec.has_payload, constant },
-                )
+                let (has_payload, attributes) = (spec.has_payload, style.constant_attributes());
+                let binding = Binding { style, call_domain, has_payload, constant, attributes };
+                self.bindings.append(only, binding)
             },
         )
     }

@@ -1,5 +1,6 @@
 //! `nvtx_task!`: picks up a call where a job is wrapped, and makes it current where the job runs.
 
+use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 
 use nvtx_protocol::Payload;
@@ -89,6 +90,7 @@ impl Prepared {
     /// Finishes wrapping a closure.
     #[inline]
     pub fn submit_closure(prepared: Option<Self>) -> &'static Token<Job> {
+        #[cold]
         #[inline(never)]
         fn attached(prepared: Prepared) -> &'static Token<Job> {
             Token::new(Some(prepared.submit(0)))
@@ -136,9 +138,23 @@ pub struct Job {
     id: Id,
 }
 
-/// One run of a wrapped closure. The fields close in this order.
+/// One run of a wrapped closure.
 #[derive(Debug)]
-pub struct Run {
+pub struct Run(ManuallyDrop<RunParts>);
+
+impl Drop for Run {
+    /// Out of line, so that each wrapped closure holds only a call.
+    #[cold]
+    #[inline(never)]
+    fn drop(&mut self) {
+        // SAFETY: nothing uses the parts after this.
+        unsafe { ManuallyDrop::drop(&mut self.0) };
+    }
+}
+
+/// The fields close in this order.
+#[derive(Debug)]
+struct RunParts {
     _range: Option<Pushed>,
     _own_call: Option<OpenCall>,
     _current: InCall,
@@ -164,7 +180,9 @@ impl Job {
         } else {
             (style.push(self.payload(payload), label), None)
         };
-        Some(Run { _range: range, _own_call: own_call, _current: current, _entered: entered })
+        let parts =
+            RunParts { _range: range, _own_call: own_call, _current: current, _entered: entered };
+        Some(Run(ManuallyDrop::new(parts)))
     }
 
     fn call(self) -> Call {

@@ -26,10 +26,19 @@ impl Text {
     }
 
     pub(crate) fn formatted(arguments: fmt::Arguments<'_>) -> Self {
+        Self::with_formatted(arguments, Self::clone)
+    }
+
+    /// Formats a text where it is used. Moving one would cost as much as formatting it.
+    #[inline(never)]
+    pub(crate) fn with_formatted<T>(
+        arguments: fmt::Arguments<'_>,
+        take: impl FnOnce(&Self) -> T,
+    ) -> T {
         let mut text = Self { inline: [0; INLINE_BYTES], spilled: Vec::new(), len: 0, cut: false };
         // A `Display` that fails leaves what it wrote so far, which is the best name there is.
         let _ = text.write_fmt(arguments);
-        text
+        take(&text)
     }
 
     /// The C string, valid while `self` is.
@@ -77,6 +86,11 @@ impl Text {
 impl Write for Text {
     /// Never fails, since a `Display` may unwrap the result.
     fn write_str(&mut self, text: &str) -> fmt::Result {
+        // On a short text, this is several times as fast as `split`.
+        if text.bytes().all(|byte| byte != 0) {
+            self.append_within_limit(text);
+            return Ok(());
+        }
         for (index, part) in text.split('\0').enumerate() {
             if index > 0 {
                 self.append_within_limit("␀");
