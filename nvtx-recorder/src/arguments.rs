@@ -98,7 +98,11 @@ pub(crate) trait Versioned: Copy + Default {
     #[inline(always)]
     unsafe fn size(given: *const Self) -> usize {
         // SAFETY: the size is the second `u16` of every version.
-        if given.is_null() { 0 } else { unsafe { given.cast::<u16>().add(1).read_unaligned() }.into() }
+        if given.is_null() {
+            0
+        } else {
+            unsafe { given.cast::<u16>().add(1).read_unaligned() }.into()
+        }
     }
 
     /// The fields that lie within the size that the caller gives. The rest are zero.
@@ -132,8 +136,11 @@ pub(crate) trait Versioned: Copy + Default {
 }
 
 impl Versioned for EventAttributes {
-    const WHOLE: &[usize] =
-        &[offset_of!(Self, color_type), offset_of!(Self, payload_type), offset_of!(Self, message_type)];
+    const WHOLE: &[usize] = &[
+        offset_of!(Self, color_type),
+        offset_of!(Self, payload_type),
+        offset_of!(Self, message_type),
+    ];
 }
 
 impl Versioned for ResourceAttributes {

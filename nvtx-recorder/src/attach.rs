@@ -87,7 +87,8 @@ unsafe fn fill(client: &CallbacksTable, module: c_int, callbacks: &[(usize, *con
     let (mut slots, mut size) = (ptr::null(), 0);
     // SAFETY: on success the table has `size` entries, each null or a writable slot.
     unsafe {
-        if (client.get_module_function_table)(module, &mut slots, &mut size) == 0 || slots.is_null() {
+        if (client.get_module_function_table)(module, &mut slots, &mut size) == 0 || slots.is_null()
+        {
             return;
         }
         for &(id, callback) in callbacks.iter().filter(|&&(id, _)| id < size as usize) {

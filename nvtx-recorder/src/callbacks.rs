@@ -10,11 +10,11 @@ use nvtx_protocol::abi::{self, EventAttributes, Handle, ResourceAttributes};
 use nvtx_protocol::record::{Head, Kind};
 
 use crate::arguments::{self, Character, Versioned, domain_id, string_id};
+use crate::definitions;
 use crate::shared::{self, Store, clock};
 use crate::sys::KeepErrno;
 use crate::this_thread::{self, is_recording, record, try_record};
 use crate::writer::{Fields, Room, halves};
-use crate::definitions;
 
 /// Depths are not tracked, which is what this value tells a caller.
 const DEPTH: c_int = abi::NO_PUSH_POP_TRACKING;
@@ -27,7 +27,12 @@ fn next_id() -> u32 {
 
 /// Records an event with a name.
 #[inline(always)]
-unsafe fn record_named(ticks: u64, message_type: i32, message: usize, write: impl FnOnce(Room<'_>, u32)) {
+unsafe fn record_named(
+    ticks: u64,
+    message_type: i32,
+    message: usize,
+    write: impl FnOnce(Room<'_>, u32),
+) {
     if message_type == abi::MESSAGE_REGISTERED {
         return record(ticks, 0, |room| write(room, string_id(message)));
     }
@@ -40,7 +45,13 @@ unsafe fn record_named(ticks: u64, message_type: i32, message: usize, write: imp
 }
 
 #[inline(always)]
-fn encode(kind: Kind, domain: Handle, event: &EventAttributes, name: u32, id: Option<u32>) -> (Head, Fields<6>) {
+fn encode(
+    kind: Kind,
+    domain: Handle,
+    event: &EventAttributes,
+    name: u32,
+    id: Option<u32>,
+) -> (Head, Fields<6>) {
     let mut head = Head::new(kind, domain_id(domain));
     let (mut color, mut category, mut payload) = (None, None, [None; 2]);
     if event.color_type == abi::COLOR_ARGB {
@@ -61,7 +72,12 @@ fn encode(kind: Kind, domain: Handle, event: &EventAttributes, name: u32, id: Op
 }
 
 #[inline(always)]
-unsafe fn record_attributes(kind: Kind, domain: Handle, given: *const EventAttributes, id: Option<u32>) {
+unsafe fn record_attributes(
+    kind: Kind,
+    domain: Handle,
+    given: *const EventAttributes,
+    id: Option<u32>,
+) {
     // SAFETY: by NVTX's contract the attributes are null or readable.
     if let Some(event) = unsafe { EventAttributes::in_place(given) }
         && event.message_type == abi::MESSAGE_REGISTERED
@@ -76,7 +92,12 @@ unsafe fn record_attributes(kind: Kind, domain: Handle, given: *const EventAttri
 }
 
 #[inline(never)]
-unsafe fn record_any_attributes(kind: Kind, domain: Handle, given: *const EventAttributes, id: Option<u32>) {
+unsafe fn record_any_attributes(
+    kind: Kind,
+    domain: Handle,
+    given: *const EventAttributes,
+    id: Option<u32>,
+) {
     if !is_recording() {
         return;
     }

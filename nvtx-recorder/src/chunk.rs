@@ -48,7 +48,8 @@ impl Chunk {
             self.base.add(chunk::USED).cast().write(chunk::HEADER as u32);
             self.base.add(chunk::ANCHOR).cast().write([anchor.ticks, anchor.nanos]);
             // Last, so that a process that is killed here leaves a gap rather than a broken header.
-            AtomicU32::from_ptr(self.base.add(chunk::KIND).cast().as_ptr()).store(kind as u32, Release);
+            AtomicU32::from_ptr(self.base.add(chunk::KIND).cast().as_ptr())
+                .store(kind as u32, Release);
         }
         self
     }

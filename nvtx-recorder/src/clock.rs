@@ -18,7 +18,8 @@ impl Clock {
     /// doing when it sees CPUs disagree. `NVTX_CLOCK=monotonic` overrides that.
     pub fn choose() -> Self {
         let source = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
-        let trusted = std::fs::read_to_string(source).is_ok_and(|name| name.trim() == counter::NAME);
+        let trusted =
+            std::fs::read_to_string(source).is_ok_and(|name| name.trim() == counter::NAME);
         let refused = std::env::var_os("NVTX_CLOCK").is_some_and(|name| name == "monotonic");
         if trusted && counter::is_invariant() && !refused { Self::Counter } else { Self::Monotonic }
     }
@@ -49,7 +50,8 @@ impl Clock {
     /// This instant on both clocks: the tightest of a few tries, in case the thread is preempted.
     pub fn anchor(self) -> Anchor {
         let attempt = |_| {
-            let (before, nanos, after) = (self.now_in_order(), sys::monotonic_nanos(), self.now_in_order());
+            let (before, nanos, after) =
+                (self.now_in_order(), sys::monotonic_nanos(), self.now_in_order());
             let width = after.wrapping_sub(before);
             let ticks = if self == Self::Counter { before.wrapping_add(width / 2) } else { nanos };
             (width, Anchor { ticks, nanos })
@@ -68,7 +70,10 @@ mod counter {
     pub(super) fn is_invariant() -> bool {
         const POWER_MANAGEMENT: u32 = 0x8000_0007;
         // SAFETY: every x86-64 CPU has `cpuid`.
-        unsafe { __cpuid(0x8000_0000).eax >= POWER_MANAGEMENT && __cpuid(POWER_MANAGEMENT).edx & 1 << 8 != 0 }
+        unsafe {
+            __cpuid(0x8000_0000).eax >= POWER_MANAGEMENT
+                && __cpuid(POWER_MANAGEMENT).edx & 1 << 8 != 0
+        }
     }
 
     #[inline]
@@ -99,7 +104,9 @@ mod counter {
     pub(super) fn read() -> u64 {
         let ticks;
         // SAFETY: Linux lets programs read this register, and reading changes nothing.
-        unsafe { asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack, preserves_flags)) };
+        unsafe {
+            asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack, preserves_flags))
+        };
         ticks
     }
 

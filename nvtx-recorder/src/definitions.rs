@@ -103,9 +103,17 @@ impl Definitions {
         (self.writer, self.written) = (None, 0);
     }
 
-    fn write<const N: usize>(&mut self, hub: &mut Hub, store: &Store, head: Head, fields: Fields<N>, text: &[u8]) -> Option<()> {
+    fn write<const N: usize>(
+        &mut self,
+        hub: &mut Hub,
+        store: &Store,
+        head: Head,
+        fields: Fields<N>,
+        text: &[u8],
+    ) -> Option<()> {
         if !self.writer.as_ref().is_some_and(|writer| writer.has_room(INTRODUCTION + text.len())) {
-            let writer = store.writer(ChunkKind::Definitions, writer::room_for(text.len()), self.written)?;
+            let writer =
+                store.writer(ChunkKind::Definitions, writer::room_for(text.len()), self.written)?;
             self.written += writer.chunk.size();
             if let Store::Heap = store {
                 hub.add_definitions(&writer.chunk);

@@ -9,33 +9,39 @@
 /// Where this crate's source is, for the build script that compiles the injected library.
 pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Declares items for the targets on which the recorder works.
-macro_rules! where_supported {
-    ($($item:item)*) => {$(
-        #[cfg(all(
-            target_os = "linux",
-            target_pointer_width = "64",
-            target_endian = "little",
-            any(target_arch = "x86_64", target_arch = "aarch64")
-        ))]
-        $item
-    )*};
-}
-
-where_supported! {
-    mod arguments;
-    mod attach;
-    mod callbacks;
-    mod chunk;
+#[cfg(all(
+    target_os = "linux",
+    target_pointer_width = "64",
+    target_endian = "little",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+#[path = "."]
+mod supported {
+    pub(crate) mod arguments;
+    pub(crate) mod attach;
+    pub(crate) mod callbacks;
+    pub(crate) mod chunk;
     pub mod clock;
-    mod definitions;
+    pub(crate) mod definitions;
     pub mod file;
-    mod fill;
+    pub(crate) mod fill;
     pub mod heap;
-    mod shared;
-    mod sys;
-    mod this_thread;
-    mod writer;
+    pub(crate) mod shared;
+    pub(crate) mod sys;
+    pub(crate) mod this_thread;
+    pub(crate) mod writer;
 
     use std::sync::atomic::{AtomicU32, Ordering};
 }
+
+/// Elsewhere the crate is empty, so that the command still builds.
+#[cfg(not(all(
+    target_os = "linux",
+    target_pointer_width = "64",
+    target_endian = "little",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+)))]
+mod supported {}
+
+#[allow(unused_imports, reason = "it may be empty")]
+pub use supported::*;

@@ -108,7 +108,8 @@ pub(crate) struct Shared {
     pub(crate) hub: Hub,
 }
 
-static SHARED: Mutex<Shared> = Mutex::new(Shared { definitions: Definitions::new(), hub: Hub::new() });
+static SHARED: Mutex<Shared> =
+    Mutex::new(Shared { definitions: Definitions::new(), hub: Hub::new() });
 
 /// The caller must be inside [`this_thread::exclusively`], or an annotated allocator would deadlock.
 pub(crate) fn lock() -> MutexGuard<'static, Shared> {

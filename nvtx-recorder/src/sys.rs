@@ -12,7 +12,14 @@ pub(crate) const EIO: i32 = 5;
 const EINVAL: i32 = 22;
 
 unsafe extern "C" {
-    fn mmap(at: *mut c_void, len: usize, protection: c_int, flags: c_int, fd: c_int, offset: i64) -> *mut c_void;
+    fn mmap(
+        at: *mut c_void,
+        len: usize,
+        protection: c_int,
+        flags: c_int,
+        fd: c_int,
+        offset: i64,
+    ) -> *mut c_void;
     fn munmap(at: *mut c_void, len: usize) -> c_int;
     fn madvise(at: *mut c_void, len: usize, advice: c_int) -> c_int;
     fn syscall(number: c_long, ...) -> c_long;
@@ -21,9 +28,16 @@ unsafe extern "C" {
     fn pthread_setcancelstate(state: c_int, old: *mut c_int) -> c_int;
     safe fn getpagesize() -> c_int;
     safe fn __errno_location() -> *mut c_int;
-    pub(crate) fn pthread_key_create(key: *mut c_uint, destructor: extern "C" fn(*mut c_void)) -> c_int;
+    pub(crate) fn pthread_key_create(
+        key: *mut c_uint,
+        destructor: extern "C" fn(*mut c_void),
+    ) -> c_int;
     pub(crate) fn pthread_setspecific(key: c_uint, value: *const c_void) -> c_int;
-    pub(crate) fn pthread_atfork(prepare: extern "C" fn(), parent: extern "C" fn(), child: extern "C" fn()) -> c_int;
+    pub(crate) fn pthread_atfork(
+        prepare: extern "C" fn(),
+        parent: extern "C" fn(),
+        child: extern "C" fn(),
+    ) -> c_int;
 }
 
 pub(crate) fn thread_id() -> u32 {
@@ -101,7 +115,9 @@ impl Mapping {
         const MAP_SHARED: c_int = 1;
         const MADV_POPULATE_WRITE: c_int = 23;
         // SAFETY: the kernel picks the address, so nothing is replaced.
-        let base = unsafe { mmap(ptr::null_mut(), len, READ_WRITE, MAP_SHARED, file.as_raw_fd(), offset as i64) };
+        let base = unsafe {
+            mmap(ptr::null_mut(), len, READ_WRITE, MAP_SHARED, file.as_raw_fd(), offset as i64)
+        };
         let base = NonNull::new(base.cast()).filter(|_| base.addr() != usize::MAX);
         let mapping = Self { base: base.ok_or_else(io::Error::last_os_error)?, len };
         // One call is cheaper than a fault for each page, and fails where a store would raise SIGBUS.

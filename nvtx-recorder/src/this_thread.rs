@@ -73,7 +73,8 @@ pub(crate) fn is_recording() -> bool {
             count_lost();
         } else if Mode::JustClosed.change_to(Mode::Idle) {
             let _errno = KeepErrno::new();
-            let message = b"nvtx-capture: the stream is closed, so further NVTX events are discarded\n";
+            let message =
+                b"nvtx-capture: the stream is closed, so further NVTX events are discarded\n";
             let _ = std::io::stderr().write_all(message);
         }
     }

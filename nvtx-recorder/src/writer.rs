@@ -90,7 +90,12 @@ impl Writer {
 
     /// Writes and publishes an event without text, if it fits and needs no `Time` record.
     #[inline(always)]
-    pub(crate) fn try_event<const N: usize>(&mut self, ticks: u64, head: Head, fields: Fields<N>) -> Option<()> {
+    pub(crate) fn try_event<const N: usize>(
+        &mut self,
+        ticks: u64,
+        head: Head,
+        fields: Fields<N>,
+    ) -> Option<()> {
         let elapsed = ticks.wrapping_sub(self.ticks).try_into().ok()?;
         let mut room = self.room(0, ticks)?;
         room.append(head, elapsed, fields);
@@ -133,7 +138,12 @@ impl Room<'_> {
     }
 
     /// Writes an event that ends in text, and publishes it.
-    pub(crate) fn event_with_text<const N: usize>(mut self, head: Head, fields: Fields<N>, text: &[u8]) {
+    pub(crate) fn event_with_text<const N: usize>(
+        mut self,
+        head: Head,
+        fields: Fields<N>,
+        text: &[u8],
+    ) {
         self.record(head, fields);
         self.append_text(text);
         self.publish();
@@ -145,11 +155,12 @@ impl Room<'_> {
         let slot = hash(text) % self.writer.known_texts.len();
         let known = self.writer.known_texts[slot];
         // SAFETY: a known offset is that of a length and its text, in this chunk.
-        let is_known = known.offset != 0 && unsafe {
-            let stored = self.writer.base.add(known.offset as usize);
-            let len = stored.cast::<u32>().read() as usize;
-            std::slice::from_raw_parts(stored.add(WORD).as_ptr(), len) == text
-        };
+        let is_known = known.offset != 0
+            && unsafe {
+                let stored = self.writer.base.add(known.offset as usize);
+                let len = stored.cast::<u32>().read() as usize;
+                std::slice::from_raw_parts(stored.add(WORD).as_ptr(), len) == text
+            };
         record::LOCAL_TEXT | if is_known { known.number } else { self.new_name(slot, text) }
     }
 
@@ -165,10 +176,11 @@ impl Room<'_> {
 
     #[inline(always)]
     fn record<const N: usize>(&mut self, head: Head, fields: Fields<N>) {
-        let elapsed = u32::try_from(self.ticks.wrapping_sub(self.writer.ticks)).unwrap_or_else(|_| {
-            self.set_time();
-            0
-        });
+        let elapsed =
+            u32::try_from(self.ticks.wrapping_sub(self.writer.ticks)).unwrap_or_else(|_| {
+                self.set_time();
+                0
+            });
         self.append(head, elapsed, fields);
     }
 

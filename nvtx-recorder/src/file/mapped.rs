@@ -69,9 +69,12 @@ impl MappedFile {
         let stopped_by = self.header.word::<{ file::ERROR }>();
         if stopped_by.load(Relaxed) == 0 {
             match sys::uncancelled(|| self.map_next(size)) {
-                Ok(mapping) => return Some(Chunk::mapped(mapping, size, kind, self.clock().anchor())),
+                Ok(mapping) => {
+                    return Some(Chunk::mapped(mapping, size, kind, self.clock().anchor()));
+                }
                 Err(error) => {
-                    stopped_by.store(error.raw_os_error().unwrap_or(sys::EIO).cast_unsigned(), Relaxed);
+                    stopped_by
+                        .store(error.raw_os_error().unwrap_or(sys::EIO).cast_unsigned(), Relaxed);
                 }
             }
         }
