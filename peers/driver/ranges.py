@@ -1,0 +1,95 @@
+"""What one range costs the thread that emits it."""
+
+import json
+import os
+from typing import Sequence
+
+from .tools import PROFILE, RECORD, Bench, Command, print_table, probe
+
+Figures = dict[str, float]
+
+LABELS = {
+    "bare": "The bare function",
+    "two_counter_reads": "Two reads of the CPU's counter",
+    "range": "`#[nvtx_range]`",
+    "range_with_payload": "with a payload",
+    "call": "with a payload and `color = auto`",
+    "interpolated": "with an interpolated name",
+    "two_threads": "on two threads at once",
+    "bare_job": "A bare job",
+    "task": "`nvtx_task!`",
+    "bare_future": "A bare future",
+    "async_range": "`#[nvtx_range]` on the `async fn`",
+    "future_task": "`nvtx_task!` on the future",
+    "c_registered": "NVTX from C, registered name",
+    "c_by_name": "NVTX from C, by name",
+    "nvtx_1": "`nvtx` 1.3",
+    "nvtx_2": "`nvtx` 2.0, registered name",
+    "tracing": "`tracing`, no subscriber",
+    "puffin": "puffin",
+    "fastrace": "fastrace",
+    "tracy": "tracy-client",
+    "tracing_chrome": "tracing-chrome",
+    "empty_layer": "`tracing`'s registry alone",
+    "our_layer": "with `NvtxLayer`",
+    "nvtx_2_layer": "with `nvtx` 2.0's layer",
+}
+OURS = ["range", "range_with_payload", "call"]
+FLOOR = "two_counter_reads"
+
+
+def measure(
+    bench: Bench, program: str, calls: int, rounds: int, subjects: Sequence[str], tool: Command = ()
+) -> Figures:
+    os.sync()
+    output = bench.run([*tool, probe(program), calls, rounds, *subjects])
+    figures: Figures = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+    return {subject: figures[subject] for subject in subjects}
+
+
+def under(bench: Bench, tool: Command, calls: int, rounds: int, subjects: Sequence[str]) -> Figures:
+    """Measures under a tool that writes a file, and counts the ranges in that."""
+    figures = measure(bench, "injected", calls, rounds, subjects, tool)
+    ranges_per_call = sum({"bare": 0, FLOOR: 0, "two_threads": 2}.get(name, 1) for name in subjects)
+    bench.expect_ranges("run.nvtx" if tool is RECORD else "run.sqlite", calls * rounds * ranges_per_call)
+    return figures
+
+
+def show(title: str, figures: Figures, base: str) -> None:
+    rows = [[LABELS[name], f"{ns:.2f}" if ns < 10 else f"{ns:.1f}", f"{ns / figures[base]:.2f}"]
+            for name, ns in figures.items()]  # fmt: skip
+    print_table(title, ["", "ns", "Ratio"], rows)
+
+
+def idle(bench: Bench) -> Figures:
+    peers = ["c_registered", "tracing", "puffin", "fastrace", "nvtx_1", "nvtx_2"]
+    figures = measure(bench, "injected", 1_000_000, 100, ["bare", *OURS, "interpolated", *peers])
+    show("A range, no tool", figures, "bare")
+    jobs = ["bare_job", "task", "bare_future", "async_range", "future_task"]
+    show("Jobs and futures, no tool", measure(bench, "injected", 1_000_000, 100, jobs), "bare_job")
+    layers: Figures = {}
+    for layer in ("empty_layer", "our_layer", "nvtx_2_layer"):
+        layers |= measure(bench, "layers", 200_000, 20, [layer])
+    show("A span, no tool", layers, "our_layer")
+    return figures
+
+
+def recorded(bench: Bench) -> Figures:
+    subjects = [FLOOR, *OURS, "task", "two_threads", "tracy", "fastrace", "puffin", "tracing_chrome"]
+    figures = measure(bench, "recorded", 500_000, 20, subjects)
+    show("Recorded in the process", figures, FLOOR)
+    subjects = [FLOOR, *OURS, "task", "two_threads"]
+    in_file = under(bench, RECORD, 250_000, 20, subjects)
+    show("Recorded by `nvtx record`", in_file, FLOOR)
+    return figures | {"range_in_file": in_file["range"]}
+
+
+def nsight(bench: Bench) -> None:
+    subjects = ["bare", "range", "c_registered", "c_by_name"]
+    theirs = under(bench, PROFILE, 50_000, 20, subjects)
+    ours = under(bench, RECORD, 250_000, 20, subjects)
+    rows = []
+    for name in subjects[1:]:
+        nsight_ns, record_ns = theirs[name] - theirs["bare"], ours[name] - ours["bare"]
+        rows.append([LABELS[name], f"{nsight_ns:.1f}", f"{record_ns:.1f}", f"{record_ns / nsight_ns:.3f}"])
+    print_table("Overhead per range", ["", "Nsight Systems, ns", "`nvtx record`, ns", "Ratio"], rows)

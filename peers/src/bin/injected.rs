@@ -1,0 +1,30 @@
+//! The functions in a program that links no tool: alone, under `nvtx record` or under Nsight Systems.
+
+use peers::functions::*;
+use peers::{subjects, time_on_two_threads};
+
+fn main() {
+    c_prepare();
+    let mut subjects = subjects![
+        bare,
+        two_counter_reads,
+        range,
+        range_with_payload,
+        call,
+        interpolated,
+        bare_job,
+        task,
+        bare_future,
+        async_range,
+        future_task,
+        c_registered,
+        c_by_name,
+        nvtx_1,
+        nvtx_2,
+        tracing,
+        puffin,
+        fastrace,
+    ];
+    subjects.push(("two_threads", Box::new(|calls| time_on_two_threads(calls, range))));
+    peers::compare(subjects);
+}

@@ -1,0 +1,43 @@
+//! Recorders that are linked in. Each round ends with a count of what the recorder kept, outside the
+//! timed part, as is all that a recorder does on other threads or afterwards.
+
+mod chrome;
+mod fastrace;
+mod puffin;
+mod tracy;
+
+use std::time::Duration;
+
+use nvtx_capture::{Trace, capture, capture_all_threads};
+use peers::functions::{call, range, range_with_payload, task, two_counter_reads};
+use peers::{Function, Subject, subjects, time, time_on_two_threads};
+
+fn counted((took, trace): (Duration, Trace), ranges: u64) -> Duration {
+    trace.assert_balanced();
+    assert_eq!(trace.ranges().count() as u64, ranges);
+    took
+}
+
+fn captured(name: &'static str, function: Function) -> Subject<'static> {
+    (name, Box::new(move |calls| counted(capture(|| time(calls, function)), calls)))
+}
+
+fn on_two_threads(calls: u64) -> Duration {
+    counted(capture_all_threads(|| time_on_two_threads(calls, range)), 2 * calls)
+}
+
+fn main() {
+    let mut subjects = subjects![two_counter_reads];
+    subjects.extend([
+        captured("range", range),
+        captured("range_with_payload", range_with_payload),
+        captured("call", call),
+        captured("task", task),
+        ("two_threads", Box::new(on_two_threads)),
+        ("tracy", Box::new(tracy::subject())),
+        ("fastrace", Box::new(fastrace::subject())),
+        ("puffin", Box::new(puffin::subject())),
+        ("tracing_chrome", Box::new(chrome::round)),
+    ]);
+    peers::compare(subjects);
+}

@@ -1,0 +1,45 @@
+//! Tracy with a viewer that reads only between rounds. So its queue's memory is reused, and the viewer
+//! takes no core from it.
+
+use std::ffi::c_int;
+use std::net::TcpStream;
+use std::os::fd::AsRawFd;
+use std::time::Duration;
+
+use peers::functions::work;
+
+unsafe extern "C" {
+    safe fn tracy_greet(socket: c_int);
+    safe fn tracy_next_zones(socket: c_int) -> u64;
+}
+
+extern "C-unwind" fn zone(x: u64) -> u64 {
+    let _zone = tracy_client::span!("tracy");
+    work(x)
+}
+
+fn connect() -> TcpStream {
+    let port = std::env::var("TRACY_PORT").expect("set TRACY_PORT to a free port");
+    let attempt = |_| {
+        std::thread::sleep(Duration::from_millis(100));
+        TcpStream::connect(format!("127.0.0.1:{port}")).ok()
+    };
+    let viewer = (0..50).find_map(attempt).expect("Tracy's client does not listen");
+    tracy_greet(viewer.as_raw_fd());
+    viewer
+}
+
+pub fn subject() -> impl FnMut(u64) -> Duration {
+    let mut viewer = None;
+    move |calls| {
+        let _client = tracy_client::Client::start();
+        let viewer = viewer.get_or_insert_with(connect);
+        let took = peers::time(calls, zone);
+        let mut zones = 0;
+        while zones < calls {
+            zones += tracy_next_zones(viewer.as_raw_fd());
+        }
+        assert_eq!(zones, calls);
+        took
+    }
+}

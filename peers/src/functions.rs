@@ -1,0 +1,141 @@
+//! One function, bare and with each annotation. The peers' own are in their fastest forms.
+#![allow(missing_docs, reason = "each name is that of a row in the results")]
+
+use std::hint::black_box;
+use std::pin::pin;
+use std::sync::LazyLock;
+use std::task::{Context, Poll, Waker};
+
+use nvtx_runtime::{nvtx_range, nvtx_task};
+
+#[inline(always)]
+pub fn work(x: u64) -> u64 {
+    3 * x + 1
+}
+
+pub extern "C-unwind" fn bare(x: u64) -> u64 {
+    work(x)
+}
+
+/// The least that any recorder must do.
+pub extern "C-unwind" fn two_counter_reads(x: u64) -> u64 {
+    black_box(counter());
+    let result = work(x);
+    black_box(counter());
+    result
+}
+
+#[cfg(target_arch = "x86_64")]
+fn counter() -> u64 {
+    // SAFETY: every x86-64 CPU has `rdtsc`.
+    unsafe { std::arch::x86_64::_rdtsc() }
+}
+
+#[cfg(target_arch = "aarch64")]
+fn counter() -> u64 {
+    let ticks;
+    // SAFETY: Linux lets programs read this register.
+    unsafe { std::arch::asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack)) };
+    ticks
+}
+
+#[nvtx_range(name = "range")]
+pub extern "C-unwind" fn range(x: u64) -> u64 {
+    work(x)
+}
+
+#[nvtx_range(name = "range_with_payload", payload = x)]
+pub extern "C-unwind" fn range_with_payload(x: u64) -> u64 {
+    work(x)
+}
+
+#[nvtx_range(name = "call", payload = x, color = auto)]
+pub extern "C-unwind" fn call(x: u64) -> u64 {
+    work(x)
+}
+
+#[nvtx_range(name = "item {x}")]
+pub extern "C-unwind" fn interpolated(x: u64) -> u64 {
+    work(x)
+}
+
+/// As a pool does, this stores the job and runs it from elsewhere.
+#[inline(always)]
+fn run_job(job: impl FnOnce() -> u64) -> u64 {
+    #[inline(never)]
+    fn run(job: impl FnOnce() -> u64) -> u64 {
+        job()
+    }
+    run(black_box(job))
+}
+
+pub extern "C-unwind" fn bare_job(x: u64) -> u64 {
+    run_job(move || work(x))
+}
+
+pub extern "C-unwind" fn task(x: u64) -> u64 {
+    run_job(nvtx_task!(move || work(x)))
+}
+
+#[inline(always)]
+fn run_future(future: impl Future<Output = u64>) -> u64 {
+    match black_box(pin!(future)).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => result,
+        Poll::Pending => unreachable!("it awaits nothing"),
+    }
+}
+
+pub extern "C-unwind" fn bare_future(x: u64) -> u64 {
+    async fn later(x: u64) -> u64 {
+        work(x)
+    }
+    run_future(later(x))
+}
+
+pub extern "C-unwind" fn async_range(x: u64) -> u64 {
+    #[nvtx_range(name = "async_range")]
+    async fn later(x: u64) -> u64 {
+        work(x)
+    }
+    run_future(later(x))
+}
+
+pub extern "C-unwind" fn future_task(x: u64) -> u64 {
+    run_future(nvtx_task!(async move { work(x) }))
+}
+
+unsafe extern "C-unwind" {
+    pub safe fn c_prepare();
+    pub fn c_registered(x: u64) -> u64;
+    pub fn c_by_name(x: u64) -> u64;
+}
+
+pub extern "C-unwind" fn nvtx_1(x: u64) -> u64 {
+    nvtx1::range_push!("nvtx_1");
+    let result = work(x);
+    nvtx1::range_pop!();
+    result
+}
+
+pub extern "C-unwind" fn nvtx_2(x: u64) -> u64 {
+    static DOMAIN: LazyLock<nvtx2::Domain> = LazyLock::new(|| nvtx2::Domain::new(c"nvtx_2"));
+    static NAME: LazyLock<nvtx2::domain::RegisteredString<'static>> =
+        LazyLock::new(|| DOMAIN.register_string(c"nvtx_2"));
+    let _range = DOMAIN.local_range(*NAME);
+    work(x)
+}
+
+pub extern "C-unwind" fn tracing(x: u64) -> u64 {
+    let _span = tracing::info_span!("tracing").entered();
+    work(x)
+}
+
+pub extern "C-unwind" fn puffin(x: u64) -> u64 {
+    puffin::profile_scope!("puffin");
+    work(x)
+}
+
+pub extern "C-unwind" fn fastrace(x: u64) -> u64 {
+    let _span = fastrace::local::LocalSpan::enter_with_local_parent("fastrace");
+    work(x)
+}

@@ -1,0 +1,69 @@
+//! Times subjects in turns, so that a noisy moment cannot favour one.
+
+use std::hint::black_box;
+use std::sync::Barrier;
+use std::time::{Duration, Instant};
+
+/// The benchmark's function in one of its forms. All return `3 * x + 1`.
+pub type Function = unsafe extern "C-unwind" fn(u64) -> u64;
+
+/// Runs so many calls, checks what they left behind, and returns how long the calls alone took.
+pub type Subject<'a> = (&'static str, Box<dyn FnMut(u64) -> Duration + 'a>);
+
+/// One loop serves every subject, so the compiler can neither see into a function nor remove it.
+#[inline(never)]
+pub fn time(calls: u64, function: Function) -> Duration {
+    let function = black_box(function);
+    let began = Instant::now();
+    // SAFETY: the functions are unsafe only in that some are written in C.
+    let sum: u64 = (0..calls).map(|x| unsafe { function(x) }).sum();
+    let took = began.elapsed();
+    assert_eq!(sum, 3 * (calls * (calls - 1) / 2) + calls);
+    took
+}
+
+/// Runs `calls` on each of two threads at once, and returns the slower one's time.
+pub fn time_on_two_threads(calls: u64, function: Function) -> Duration {
+    let start = Barrier::new(2);
+    let run = || {
+        start.wait();
+        time(calls, function)
+    };
+    std::thread::scope(|scope| {
+        let other = scope.spawn(run);
+        run().max(other.join().unwrap())
+    })
+}
+
+/// Takes `CALLS ROUNDS SUBJECT…` from the command line, and prints each subject's best round.
+pub fn compare(mut subjects: Vec<Subject<'_>>) {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [calls, rounds, chosen @ ..] = &arguments[..] else {
+        panic!("give CALLS ROUNDS SUBJECT…")
+    };
+    let (calls, rounds): (u64, u32) = (calls.parse().unwrap(), rounds.parse().unwrap());
+    subjects.retain(|(name, _)| chosen.iter().any(|chosen| chosen == name));
+    assert_eq!(subjects.len(), chosen.len(), "one of {chosen:?} is not a subject of this probe");
+
+    let mut least = vec![Duration::MAX; subjects.len()];
+    for _ in 0..rounds {
+        for ((_, run), least) in subjects.iter_mut().zip(&mut least) {
+            *least = run(calls).min(*least);
+        }
+    }
+    let figures = subjects.iter().zip(least).map(|((name, _), least)| {
+        format!("{name:?}: {:.3}", least.as_nanos() as f64 / calls as f64)
+    });
+    println!("{{{}}}", figures.collect::<Vec<_>>().join(", "));
+}
+
+/// Subjects that need no set-up, each named after its function.
+#[macro_export]
+macro_rules! subjects {
+    ($($function:ident),* $(,)?) => {
+        vec![$({
+            let run = Box::new(|calls| $crate::time(calls, $function));
+            (stringify!($function), run as Box<dyn FnMut(u64) -> std::time::Duration>)
+        }),*]
+    };
+}
