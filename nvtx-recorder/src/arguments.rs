@@ -97,12 +97,11 @@ pub(crate) trait Versioned: Copy + Default {
     /// `given` must be null, or readable for the size that it states.
     #[inline(always)]
     unsafe fn size(given: *const Self) -> usize {
-        // SAFETY: the size is the second `u16` of every version.
         if given.is_null() {
-            0
-        } else {
-            unsafe { given.cast::<u16>().add(1).read_unaligned() }.into()
+            return 0;
         }
+        // SAFETY: the size is the second `u16` of every version.
+        unsafe { given.cast::<u16>().add(1).read_unaligned() }.into()
     }
 
     /// The fields that lie within the size that the caller gives. The rest are zero.

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod allocations;
 mod arguments;
 mod async_calls;
 mod async_functions;

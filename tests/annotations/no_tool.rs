@@ -1,33 +1,12 @@
 //! With no tool, an annotation evaluates nothing and allocates nothing.
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fmt;
 
 use nvtx_runtime::{Domain, nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
 
+use crate::allocations::allocations_in;
 use crate::support::{block_on, in_own_process, pause};
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: it passes every call on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
 
 /// Counts how often it is evaluated or formatted.
 struct Spy(Cell<u32>);
@@ -63,9 +42,9 @@ fn every_form(spy: &Spy) {
 fn evaluations_and_allocations() -> (u32, usize) {
     // The search for a tool reads the environment.
     nvtx_mark!("first");
-    let (spy, before) = (Spy(Cell::new(0)), ALLOCATIONS.get());
-    every_form(&spy);
-    (spy.look(), ALLOCATIONS.get() - before)
+    let spy = Spy(Cell::new(0));
+    let allocations = allocations_in(|| every_form(&spy));
+    (spy.look(), allocations.count)
 }
 
 #[test]
