@@ -1,26 +1,13 @@
 //! Streams, and what else concerns the whole process. Each test runs in a process of its own.
 
+mod support;
+
 use std::io::{self, Write};
-use std::process::Command;
 use std::sync::mpsc;
 
 use nvtx_capture::{Error, EventKind, Stream, Trace, capture, try_capture};
 use nvtx_runtime::{nvtx_mark, nvtx_scope};
-
-/// Runs this test again, alone, where it calls `body`. Returns that run's standard error.
-fn alone(variables: &[(&str, &str)], body: impl FnOnce()) -> Option<String> {
-    if std::env::var_os("ALONE").is_some() {
-        body();
-        return None;
-    }
-    let mut test = Command::new(std::env::current_exe().unwrap());
-    test.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]);
-    let output = test.env("ALONE", "1").envs(variables.iter().copied()).output().unwrap();
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
-    assert!(stdout.contains("1 passed"), "{stdout}{stderr}");
-    Some(stderr)
-}
+use support::in_own_process;
 
 fn emit(ranges: u64) {
     for index in 0..ranges {
@@ -39,7 +26,7 @@ const OPENING_EVENTS: u64 = 2;
 
 #[test]
 fn dropping_a_stream_flushes_it_and_later_events_are_reported_once() {
-    let stderr = alone(&[], || {
+    let stderr = in_own_process(&[], || {
         let file = tempfile::NamedTempFile::new().unwrap();
         let stream = Stream::to_ndjson(file.reopen().unwrap()).unwrap();
         std::thread::spawn(|| emit(20_000)).join().unwrap();
@@ -61,7 +48,7 @@ fn dropping_a_stream_flushes_it_and_later_events_are_reported_once() {
 
 #[test]
 fn a_stuck_sink_hangs_nothing_and_memory_stays_bounded() {
-    alone(&[], || {
+    in_own_process(&[], || {
         let (_hold, held) = mpsc::channel::<()>();
         let stream = Stream::to_callback(move |_| _ = held.recv()).unwrap();
         emit(2_500_000);
@@ -75,7 +62,7 @@ fn a_stuck_sink_hangs_nothing_and_memory_stays_bounded() {
 
 #[test]
 fn a_sink_that_falls_behind_is_told_what_it_lost() {
-    alone(&[], || {
+    in_own_process(&[], || {
         let ((hold, held), (tell, told)) = (mpsc::channel::<()>(), mpsc::channel());
         let stream = Stream::to_callback(move |event| {
             let _ = held.recv();
@@ -95,7 +82,8 @@ fn a_sink_that_falls_behind_is_told_what_it_lost() {
 
 #[test]
 fn a_sink_that_panics_loses_only_its_events() {
-    alone(&[], || {
+    // On a slow machine, printing a backtrace would outlast the stream's patience.
+    in_own_process(&[("RUST_BACKTRACE", "0")], || {
         let stream = Stream::to_callback(|_| panic!("broken sink")).unwrap();
         emit(100);
         let report = stream.finish();
@@ -119,7 +107,7 @@ fn a_writer_that_fails_is_reported_with_what_it_lost() {
         }
     }
 
-    let stderr = alone(&[], || {
+    let stderr = in_own_process(&[], || {
         let _stream = Stream::to_ndjson(Full).unwrap();
         emit(100);
     });
@@ -130,7 +118,7 @@ fn a_writer_that_fails_is_reported_with_what_it_lost() {
 
 #[test]
 fn a_sink_that_emits_nvtx_does_not_feed_itself() {
-    alone(&[], || {
+    in_own_process(&[], || {
         let (tell, told) = mpsc::channel();
         let stream = Stream::to_callback(move |event| {
             nvtx_mark!("from the sink");
@@ -148,7 +136,7 @@ fn a_sink_that_emits_nvtx_does_not_feed_itself() {
 
 #[test]
 fn outside_any_capture_nothing_accumulates() {
-    alone(&[], || {
+    in_own_process(&[], || {
         capture(|| emit(10));
         let before = peak_megabytes();
         emit(2_000_000);
@@ -158,7 +146,7 @@ fn outside_any_capture_nothing_accumulates() {
 
 #[test]
 fn a_capture_says_when_another_tool_holds_nvtx() {
-    alone(&[("NVTX_INJECTION64_PATH", "/no/such/tool.so")], || {
+    in_own_process(&[("NVTX_INJECTION64_PATH", "/no/such/tool.so")], || {
         let (value, trace) = try_capture(|| 7);
         assert!(matches!((value, trace), (7, Err(Error::OtherTool(_)))));
         let message: Box<String> =

@@ -1,5 +1,5 @@
-//! One function, bare and with each annotation. The peers' own are in their fastest forms.
-#![allow(missing_docs, reason = "each name is that of a row in the results")]
+//! One function, bare and with each annotation. The peers' own are in their fastest forms. None is
+//! inlined, so the compiler cannot lift a check out of the loop.
 
 use std::hint::black_box;
 use std::pin::pin;
@@ -13,12 +13,14 @@ pub fn work(x: u64) -> u64 {
     3 * x + 1
 }
 
-pub extern "C-unwind" fn bare(x: u64) -> u64 {
+#[inline(never)]
+pub fn bare(x: u64) -> u64 {
     work(x)
 }
 
 /// The least that any recorder must do.
-pub extern "C-unwind" fn two_counter_reads(x: u64) -> u64 {
+#[inline(never)]
+pub fn two_counter_reads(x: u64) -> u64 {
     black_box(counter());
     let result = work(x);
     black_box(counter());
@@ -40,22 +42,26 @@ fn counter() -> u64 {
 }
 
 #[nvtx_range(name = "range")]
-pub extern "C-unwind" fn range(x: u64) -> u64 {
+#[inline(never)]
+pub fn range(x: u64) -> u64 {
     work(x)
 }
 
 #[nvtx_range(name = "range_with_payload", payload = x)]
-pub extern "C-unwind" fn range_with_payload(x: u64) -> u64 {
+#[inline(never)]
+pub fn range_with_payload(x: u64) -> u64 {
     work(x)
 }
 
 #[nvtx_range(name = "call", payload = x, color = auto)]
-pub extern "C-unwind" fn call(x: u64) -> u64 {
+#[inline(never)]
+pub fn call(x: u64) -> u64 {
     work(x)
 }
 
 #[nvtx_range(name = "item {x}")]
-pub extern "C-unwind" fn interpolated(x: u64) -> u64 {
+#[inline(never)]
+pub fn interpolated(x: u64) -> u64 {
     work(x)
 }
 
@@ -69,11 +75,13 @@ fn run_job(job: impl FnOnce() -> u64) -> u64 {
     run(black_box(job))
 }
 
-pub extern "C-unwind" fn bare_job(x: u64) -> u64 {
+#[inline(never)]
+pub fn bare_job(x: u64) -> u64 {
     run_job(move || work(x))
 }
 
-pub extern "C-unwind" fn task(x: u64) -> u64 {
+#[inline(never)]
+pub fn task(x: u64) -> u64 {
     run_job(nvtx_task!(move || work(x)))
 }
 
@@ -85,14 +93,16 @@ fn run_future(future: impl Future<Output = u64>) -> u64 {
     }
 }
 
-pub extern "C-unwind" fn bare_future(x: u64) -> u64 {
+#[inline(never)]
+pub fn bare_future(x: u64) -> u64 {
     async fn later(x: u64) -> u64 {
         work(x)
     }
     run_future(later(x))
 }
 
-pub extern "C-unwind" fn async_range(x: u64) -> u64 {
+#[inline(never)]
+pub fn async_range(x: u64) -> u64 {
     #[nvtx_range(name = "async_range")]
     async fn later(x: u64) -> u64 {
         work(x)
@@ -100,24 +110,27 @@ pub extern "C-unwind" fn async_range(x: u64) -> u64 {
     run_future(later(x))
 }
 
-pub extern "C-unwind" fn future_task(x: u64) -> u64 {
+#[inline(never)]
+pub fn future_task(x: u64) -> u64 {
     run_future(nvtx_task!(async move { work(x) }))
 }
 
-unsafe extern "C-unwind" {
+unsafe extern "C" {
     pub safe fn c_prepare();
-    pub fn c_registered(x: u64) -> u64;
-    pub fn c_by_name(x: u64) -> u64;
+    pub safe fn c_registered(x: u64) -> u64;
+    pub safe fn c_by_name(x: u64) -> u64;
 }
 
-pub extern "C-unwind" fn nvtx_1(x: u64) -> u64 {
+#[inline(never)]
+pub fn nvtx_1(x: u64) -> u64 {
     nvtx1::range_push!("nvtx_1");
     let result = work(x);
     nvtx1::range_pop!();
     result
 }
 
-pub extern "C-unwind" fn nvtx_2(x: u64) -> u64 {
+#[inline(never)]
+pub fn nvtx_2(x: u64) -> u64 {
     static DOMAIN: LazyLock<nvtx2::Domain> = LazyLock::new(|| nvtx2::Domain::new(c"nvtx_2"));
     static NAME: LazyLock<nvtx2::domain::RegisteredString<'static>> =
         LazyLock::new(|| DOMAIN.register_string(c"nvtx_2"));
@@ -125,17 +138,20 @@ pub extern "C-unwind" fn nvtx_2(x: u64) -> u64 {
     work(x)
 }
 
-pub extern "C-unwind" fn tracing(x: u64) -> u64 {
+#[inline(never)]
+pub fn tracing(x: u64) -> u64 {
     let _span = tracing::info_span!("tracing").entered();
     work(x)
 }
 
-pub extern "C-unwind" fn puffin(x: u64) -> u64 {
+#[inline(never)]
+pub fn puffin(x: u64) -> u64 {
     puffin::profile_scope!("puffin");
     work(x)
 }
 
-pub extern "C-unwind" fn fastrace(x: u64) -> u64 {
+#[inline(never)]
+pub fn fastrace(x: u64) -> u64 {
     let _span = fastrace::local::LocalSpan::enter_with_local_parent("fastrace");
     work(x)
 }

@@ -4,26 +4,22 @@ use std::hint::black_box;
 use std::sync::Barrier;
 use std::time::{Duration, Instant};
 
-/// The benchmark's function in one of its forms. All return `3 * x + 1`.
-pub type Function = unsafe extern "C-unwind" fn(u64) -> u64;
-
 /// Runs so many calls, checks what they left behind, and returns how long the calls alone took.
 pub type Subject<'a> = (&'static str, Box<dyn FnMut(u64) -> Duration + 'a>);
 
-/// One loop serves every subject, so the compiler can neither see into a function nor remove it.
+/// Each function gets a copy of the loop. A shared one would call through a pointer, whose cost depends
+/// on which subjects the branch predictor has seen.
 #[inline(never)]
-pub fn time(calls: u64, function: Function) -> Duration {
-    let function = black_box(function);
+pub fn time(calls: u64, function: impl Fn(u64) -> u64) -> Duration {
     let began = Instant::now();
-    // SAFETY: the functions are unsafe only in that some are written in C.
-    let sum: u64 = (0..calls).map(|x| unsafe { function(x) }).sum();
+    let sum: u64 = black_box((0..calls).map(function).sum());
     let took = began.elapsed();
     assert_eq!(sum, 3 * (calls * (calls - 1) / 2) + calls);
     took
 }
 
 /// Runs `calls` on each of two threads at once, and returns the slower one's time.
-pub fn time_on_two_threads(calls: u64, function: Function) -> Duration {
+pub fn time_on_two_threads(calls: u64, function: impl Fn(u64) -> u64 + Copy + Sync) -> Duration {
     let start = Barrier::new(2);
     let run = || {
         start.wait();
@@ -62,7 +58,7 @@ pub fn compare(mut subjects: Vec<Subject<'_>>) {
 macro_rules! subjects {
     ($($function:ident),* $(,)?) => {
         vec![$({
-            let run = Box::new(|calls| $crate::time(calls, $function));
+            let run = Box::new(|calls| $crate::time(calls, |x| $function(x)));
             (stringify!($function), run as Box<dyn FnMut(u64) -> std::time::Duration>)
         }),*]
     };

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use nvtx_capture::{Trace, capture, capture_all_threads};
 use peers::functions::{call, range, range_with_payload, task, two_counter_reads};
-use peers::{Function, Subject, subjects, time, time_on_two_threads};
+use peers::{Subject, subjects, time, time_on_two_threads};
 
 fn counted((took, trace): (Duration, Trace), ranges: u64) -> Duration {
     trace.assert_balanced();
@@ -18,7 +18,10 @@ fn counted((took, trace): (Duration, Trace), ranges: u64) -> Duration {
     took
 }
 
-fn captured(name: &'static str, function: Function) -> Subject<'static> {
+fn captured(
+    name: &'static str,
+    function: impl Fn(u64) -> u64 + Copy + 'static,
+) -> Subject<'static> {
     (name, Box::new(move |calls| counted(capture(|| time(calls, function)), calls)))
 }
 

@@ -13,7 +13,8 @@ unsafe extern "C" {
     safe fn tracy_next_zones(socket: c_int) -> u64;
 }
 
-extern "C-unwind" fn zone(x: u64) -> u64 {
+#[inline(never)]
+fn zone(x: u64) -> u64 {
     let _zone = tracy_client::span!("tracy");
     work(x)
 }
