@@ -10,6 +10,7 @@ use nvtx_protocol::abi::{self, EventAttributes, Handle, ResourceAttributes};
 use nvtx_protocol::record::{Head, Kind};
 
 use crate::arguments::{self, Character, Versioned, domain_id, string_id};
+use crate::clock::needs_order;
 use crate::definitions;
 use crate::shared::{self, Store, clock};
 use crate::sys::KeepErrno;
@@ -82,8 +83,11 @@ unsafe fn record_attributes(
     if let Some(event) = unsafe { EventAttributes::in_place(given) }
         && event.message_type == abi::MESSAGE_REGISTERED
     {
-        let (head, fields) = encode(kind, domain, event, string_id(event.message), id);
-        if try_record(kind, head, fields).is_some() {
+        let name = string_id(event.message);
+        let (head, fields) = encode(kind, domain, event, name, id);
+        if try_record(needs_order(kind) && !definitions::follows_own_event(name), head, fields)
+            .is_some()
+        {
             return;
         }
     }
@@ -101,7 +105,7 @@ unsafe fn record_any_attributes(
     if !is_recording() {
         return;
     }
-    let ticks = clock().stamp(kind);
+    let ticks = clock().stamp(needs_order(kind));
     let copy;
     // SAFETY: by NVTX's contract the attributes are null or readable, and the message is of its type.
     unsafe {
@@ -134,12 +138,12 @@ fn record_plain<const N: usize>(kind: Kind, domain: Handle, words: [u32; N]) {
     #[inline(never)]
     fn in_any_case<const N: usize>(kind: Kind, head: Head, fields: Fields<N>) {
         if is_recording() {
-            record(clock().stamp(kind), 0, |room| room.event(head, fields));
+            record(clock().stamp(needs_order(kind)), 0, |room| room.event(head, fields));
         }
     }
 
     let (head, fields) = (Head::new(kind, domain_id(domain)), Fields::of(words));
-    if try_record(kind, head, fields).is_none() {
+    if try_record(needs_order(kind), head, fields).is_none() {
         in_any_case(kind, head, fields);
     }
 }

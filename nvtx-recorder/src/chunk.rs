@@ -32,9 +32,10 @@ impl Chunk {
         Some(chunk.with_header(kind, Anchor::default()))
     }
 
-    /// `mapping` is `size` bytes long, and at least a page.
-    pub(crate) fn mapped(mapping: Mapping, size: usize, kind: ChunkKind, anchor: Anchor) -> Self {
-        Self { base: mapping.base, size, mapping: Some(mapping) }.with_header(kind, anchor)
+    /// `mapping` is at least a page long.
+    pub(crate) fn mapped(mapping: Mapping, kind: ChunkKind, anchor: Anchor) -> Self {
+        Self { base: mapping.base, size: mapping.len, mapping: Some(mapping) }
+            .with_header(kind, anchor)
     }
 
     fn layout(size: usize) -> Option<Layout> {

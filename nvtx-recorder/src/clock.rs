@@ -40,11 +40,10 @@ impl Clock {
         self.now()
     }
 
-    /// The time of an event. Link marks order a task after its submit, and a range may end on another
-    /// thread than it started on, so those times must not run ahead.
+    /// The time of an event, which [`needs_order`] or not.
     #[inline]
-    pub(crate) fn stamp(self, kind: Kind) -> u64 {
-        if matches!(kind, Kind::Mark | Kind::End) { self.now_in_order() } else { self.now() }
+    pub(crate) fn stamp(self, in_order: bool) -> u64 {
+        if in_order { self.now_in_order() } else { self.now() }
     }
 
     /// This instant on both clocks: the tightest of a few tries, in case the thread is preempted.
@@ -58,6 +57,13 @@ impl Clock {
         };
         (0..3).map(attempt).min_by_key(|&(width, _)| width).unwrap_or_default().1
     }
+}
+
+/// Marks order a task after its submit, and a range may end on another thread than it started on, so
+/// those times must not run ahead.
+#[inline]
+pub(crate) fn needs_order(kind: Kind) -> bool {
+    matches!(kind, Kind::Mark | Kind::End)
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -2,7 +2,10 @@
 //! in chunks of their own, whether or not anybody is listening yet.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
+use nvtx_protocol::link::Link;
 use nvtx_protocol::record::{self, ChunkKind, Head, Kind};
 
 use crate::heap::Hub;
@@ -54,6 +57,17 @@ pub(crate) fn domain(name: &[u8]) -> u32 {
     })
 }
 
+/// Link marks that come right after another event of their thread, and the latest ids of their names.
+static FOLLOWERS: [(Link, AtomicU32); 2] =
+    [(Link::Call, AtomicU32::new(u32::MAX)), (Link::Exit, AtomicU32::new(u32::MAX))];
+
+/// Whether a mark of this name need not wait to be ordered after other threads' events. The wait costs
+/// as much as a whole range.
+#[inline]
+pub(crate) fn follows_own_event(name: u32) -> bool {
+    FOLLOWERS.iter().any(|(_, id)| id.load(Relaxed) == name)
+}
+
 pub(crate) fn string(text: &[u8]) -> u32 {
     define(|known, hub, store| {
         if let Some(&id) = known.strings.get(text) {
@@ -66,6 +80,9 @@ pub(crate) fn string(text: &[u8]) -> u32 {
         (id < record::LOCAL_TEXT).then_some(())?;
         known.last_string = id;
         known.write(hub, store, Head::new(Kind::DefineString, 0), Fields::of([id]), text)?;
+        for (_, latest) in FOLLOWERS.iter().filter(|(link, _)| link.name().as_bytes() == text) {
+            latest.store(id, Relaxed);
+        }
         known.string_bytes += text.len() + size_of::<(Box<[u8]>, u32)>();
         if known.string_bytes > REMEMBERED_BYTES {
             (known.strings, known.string_bytes) = (BTreeMap::new(), 0);

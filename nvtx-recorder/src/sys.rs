@@ -97,11 +97,14 @@ pub(crate) fn uncancelled<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// With 4 KiB pages. With others, aligning to it does no harm.
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
+
 /// A part of a file, mapped so that what is stored in it outlives the process.
 #[derive(Debug)]
 pub(crate) struct Mapping {
     pub(crate) base: NonNull<u8>,
-    len: usize,
+    pub(crate) len: usize,
 }
 
 // SAFETY: a mapping belongs to the process, and this type gives no access to its bytes.
@@ -113,6 +116,7 @@ impl Mapping {
     pub(crate) fn new(file: &File, offset: u64, len: usize) -> io::Result<Self> {
         const READ_WRITE: c_int = 3;
         const MAP_SHARED: c_int = 1;
+        const MADV_HUGEPAGE: c_int = 14;
         const MADV_POPULATE_WRITE: c_int = 23;
         // SAFETY: the kernel picks the address, so nothing is replaced.
         let base = unsafe {
@@ -120,6 +124,10 @@ impl Mapping {
         };
         let base = NonNull::new(base.cast()).filter(|_| base.addr() != usize::MAX);
         let mapping = Self { base: base.ok_or_else(io::Error::last_os_error)?, len };
+        if len >= HUGE_PAGE {
+            // SAFETY: the range is this mapping's. It is only advice, so a refusal is no error.
+            unsafe { madvise(mapping.base.as_ptr().cast(), len, MADV_HUGEPAGE) };
+        }
         // One call is cheaper than a fault for each page, and fails where a store would raise SIGBUS.
         // SAFETY: the range is this mapping's.
         if unsafe { madvise(mapping.base.as_ptr().cast(), len, MADV_POPULATE_WRITE) } != 0 {

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use nvtx_protocol::record::{ChunkKind, Head, Kind};
+use nvtx_protocol::record::{ChunkKind, Head};
 
 use crate::clock::Clock;
 use crate::shared::{self, Mode, Store};
@@ -89,11 +89,15 @@ pub(crate) fn is_recording() -> bool {
 /// Records an event without text, if nothing unusual is needed for that. This calls no function, so
 /// a callback need save no registers unless it fails.
 #[inline(always)]
-pub(crate) fn try_record<const N: usize>(kind: Kind, head: Head, fields: Fields<N>) -> Option<()> {
+pub(crate) fn try_record<const N: usize>(
+    in_order: bool,
+    head: Head,
+    fields: Fields<N>,
+) -> Option<()> {
     if !Mode::Recording.is_in_force() || shared::clock() != Clock::Counter {
         return None;
     }
-    let ticks = Clock::Counter.stamp(kind);
+    let ticks = Clock::Counter.stamp(in_order);
     exclusively(
         #[inline(always)]
         |thread| thread.writer.as_mut()?.try_event(ticks, head, fields),

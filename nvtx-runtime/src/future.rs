@@ -109,6 +109,7 @@ impl Tracker {
     }
 
     /// Runs `poll`, which says whether the future completed, with this one's work current.
+    #[cold]
     #[inline(never)]
     fn poll(&mut self, poll: &mut dyn FnMut() -> bool) {
         if let Stage::Unpolled { polls, parent } = self.stage {
@@ -201,9 +202,10 @@ impl<F: Future> Future for Instrumented<F> {
         };
         let Some(tracker) = tracker else { return future.poll(context) };
         let mut result = Poll::Pending;
-        tracker.poll(&mut || {
-            result = future.as_mut().poll(context);
-            result.is_ready()
+        let outcome = &mut result;
+        tracker.poll(&mut move || {
+            *outcome = future.as_mut().poll(context);
+            outcome.is_ready()
         });
         result
     }

@@ -49,10 +49,11 @@ def measure(
 
 def under(bench: Bench, tool: Command, calls: int, rounds: int, subjects: Sequence[str]) -> Figures:
     """Measures under a tool that writes a file, and counts the ranges in that."""
-    figures = measure(bench, "injected", calls, rounds, subjects, tool)
+    # A virtual machine takes longer over memory that it has not used lately, so there are several runs.
+    runs = [measure(bench, "injected", calls, rounds, subjects, tool) for _ in range(3)]
     ranges_per_call = sum({"bare": 0, FLOOR: 0, "two_threads": 2}.get(name, 1) for name in subjects)
     bench.expect_ranges("run.nvtx" if tool is RECORD else "run.sqlite", calls * rounds * ranges_per_call)
-    return figures
+    return {subject: min(run[subject] for run in runs) for subject in subjects}
 
 
 def show(title: str, figures: Figures, base: str) -> None:
@@ -79,15 +80,15 @@ def recorded(bench: Bench) -> Figures:
     figures = measure(bench, "recorded", 500_000, 20, subjects)
     show("Recorded in the process", figures, FLOOR)
     subjects = [FLOOR, *OURS, "task", "two_threads"]
-    in_file = under(bench, RECORD, 250_000, 20, subjects)
+    in_file = under(bench, RECORD, 500_000, 8, subjects)
     show("Recorded by `nvtx record`", in_file, FLOOR)
     return figures | {"range_in_file": in_file["range"]}
 
 
 def nsight(bench: Bench) -> None:
     subjects = ["bare", "range", "c_registered", "c_by_name"]
-    theirs = under(bench, PROFILE, 50_000, 20, subjects)
-    ours = under(bench, RECORD, 250_000, 20, subjects)
+    theirs = under(bench, PROFILE, 50_000, 8, subjects)
+    ours = under(bench, RECORD, 500_000, 8, subjects)
     rows = []
     for name in subjects[1:]:
         nsight_ns, record_ns = theirs[name] - theirs["bare"], ours[name] - ours["bare"]

@@ -3,4 +3,4 @@
 pub mod functions;
 mod timing;
 
-pub use timing::{Subject, compare, time, time_on_two_threads};
+pub use timing::{Subject, compare, on_two_threads, time};

@@ -1,7 +1,7 @@
 //! Times subjects in turns, so that a noisy moment cannot favour one.
 
 use std::hint::black_box;
-use std::sync::Barrier;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 /// Runs so many calls, checks what they left behind, and returns how long the calls alone took.
@@ -18,17 +18,19 @@ pub fn time(calls: u64, function: impl Fn(u64) -> u64) -> Duration {
     took
 }
 
-/// Runs `calls` on each of two threads at once, and returns the slower one's time.
-pub fn time_on_two_threads(calls: u64, function: impl Fn(u64) -> u64 + Copy + Sync) -> Duration {
-    let start = Barrier::new(2);
-    let run = || {
-        start.wait();
-        time(calls, function)
-    };
-    std::thread::scope(|scope| {
-        let other = scope.spawn(run);
-        run().max(other.join().unwrap())
-    })
+/// Runs calls on each of two threads at once, and gives the slower one's time. Both threads last
+/// through all rounds, as the one thread of the other subjects does.
+pub fn on_two_threads(
+    function: impl Fn(u64) -> u64 + Copy + Send + 'static,
+) -> impl FnMut(u64) -> Duration {
+    let ((order, orders), (report, reports)) = (mpsc::channel(), mpsc::channel());
+    std::thread::spawn(move || {
+        orders.iter().try_for_each(|calls| report.send(time(calls, function)))
+    });
+    move |calls| {
+        order.send(calls).unwrap();
+        time(calls, function).max(reports.recv().unwrap())
+    }
 }
 
 /// Takes `CALLS ROUNDS SUBJECT…` from the command line, and prints each subject's best round.

@@ -15,7 +15,10 @@ use crate::clock::Clock;
 use crate::shared::Mode;
 use crate::sys::{self, Mapping};
 
-const LARGEST_CHUNK: usize = 1 << 20;
+/// A chunk this large is stretched to end where a huge page does. Those after it are then whole huge
+/// pages, which the kernel prepares faster, and without making threads wait for each other.
+const LARGE_CHUNK: usize = 1 << 20;
+const LARGEST_CHUNK: usize = LARGE_CHUNK + sys::HUGE_PAGE;
 
 /// Untouched zeros take no memory. A static that is not `mut` would be stored in the library.
 fn zeros() -> &'static [u8] {
@@ -65,12 +68,12 @@ impl MappedFile {
     /// The first failure stops the recording, so that the file is whole up to a point.
     pub(crate) fn chunk(&self, kind: ChunkKind, needed: usize, written: usize) -> Option<Chunk> {
         // A thread's last chunk is partly empty. Growing slowly keeps that a small share.
-        let size = (written / 16).max(needed).min(LARGEST_CHUNK).next_multiple_of(sys::page_size());
+        let size = (written / 16).max(needed).min(LARGE_CHUNK).next_multiple_of(sys::page_size());
         let stopped_by = self.header.word::<{ file::ERROR }>();
         if stopped_by.load(Relaxed) == 0 {
             match sys::uncancelled(|| self.map_next(size)) {
                 Ok(mapping) => {
-                    return Some(Chunk::mapped(mapping, size, kind, self.clock().anchor()));
+                    return Some(Chunk::mapped(mapping, kind, self.clock().anchor()));
                 }
                 Err(error) => {
                     stopped_by
@@ -87,8 +90,13 @@ impl MappedFile {
         if identity != self.identity {
             return Err(io::Error::from_raw_os_error(sys::ESTALE));
         }
-        let offset = self.header.wide::<{ file::NEXT_CHUNK }>().fetch_add(size as u64, Relaxed);
-        let end = offset + size as u64;
+        let alignment = if size < LARGE_CHUNK { 1 } else { sys::HUGE_PAGE as u64 };
+        let end_from = |offset: u64| (offset + size as u64).next_multiple_of(alignment);
+        let next = self.header.wide::<{ file::NEXT_CHUNK }>();
+        let (Ok(offset) | Err(offset)) =
+            next.fetch_update(Relaxed, Relaxed, |offset| Some(end_from(offset)));
+        let end = end_from(offset);
+        let size = (end - offset) as usize;
         if end > sys::file_size_limit() {
             return Err(io::Error::from_raw_os_error(sys::EFBIG));
         }

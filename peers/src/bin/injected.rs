@@ -1,7 +1,7 @@
 //! The functions in a program that links no tool: alone, under `nvtx record` or under Nsight Systems.
 
 use peers::functions::*;
-use peers::{subjects, time_on_two_threads};
+use peers::{on_two_threads, subjects};
 
 fn main() {
     c_prepare();
@@ -25,6 +25,6 @@ fn main() {
         puffin,
         fastrace,
     ];
-    subjects.push(("two_threads", Box::new(|calls| time_on_two_threads(calls, range))));
+    subjects.push(("two_threads", Box::new(on_two_threads(range))));
     peers::compare(subjects);
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use nvtx_capture::{Trace, capture, capture_all_threads};
 use peers::functions::{call, range, range_with_payload, task, two_counter_reads};
-use peers::{Subject, subjects, time, time_on_two_threads};
+use peers::{Subject, on_two_threads, subjects, time};
 
 fn counted((took, trace): (Duration, Trace), ranges: u64) -> Duration {
     trace.assert_balanced();
@@ -25,8 +25,9 @@ fn captured(
     (name, Box::new(move |calls| counted(capture(|| time(calls, function)), calls)))
 }
 
-fn on_two_threads(calls: u64) -> Duration {
-    counted(capture_all_threads(|| time_on_two_threads(calls, range)), 2 * calls)
+fn captured_on_two_threads() -> impl FnMut(u64) -> Duration {
+    let mut run = on_two_threads(range);
+    move |calls| counted(capture_all_threads(|| run(calls)), 2 * calls)
 }
 
 fn main() {
@@ -36,7 +37,7 @@ fn main() {
         captured("range_with_payload", range_with_payload),
         captured("call", call),
         captured("task", task),
-        ("two_threads", Box::new(on_two_threads)),
+        ("two_threads", Box::new(captured_on_two_threads())),
         ("tracy", Box::new(tracy::subject())),
         ("fastrace", Box::new(fastrace::subject())),
         ("puffin", Box::new(puffin::subject())),
