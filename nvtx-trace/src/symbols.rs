@@ -26,6 +26,12 @@ impl Symbols {
         Symbol(index as u32)
     }
 
+    #[inline]
+    pub(crate) fn is(&self, symbol: Symbol, text: &str) -> bool {
+        if text.is_empty() { symbol == EMPTY } else { self.text(symbol) == text }
+    }
+
+    #[inline]
     pub(crate) fn text(&self, symbol: Symbol) -> &str {
         if symbol == EMPTY { "" } else { &self.0[symbol.0 as usize] }
     }

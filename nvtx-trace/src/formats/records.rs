@@ -33,13 +33,42 @@ impl Scale {
 /// The domains and registered strings that have been defined.
 #[derive(Debug, Default)]
 pub struct Names {
-    domains: HashMap<u32, Box<str>>,
-    strings: HashMap<u32, Box<str>>,
+    domains: TextsById,
+    strings: TextsById,
+}
+
+/// Ids count up from 1, so the first ones index a table. A file may claim any, so the rest do not.
+#[derive(Debug, Default)]
+struct TextsById {
+    low: Vec<Option<Box<str>>>,
+    high: HashMap<u32, Box<str>>,
+}
+
+impl TextsById {
+    const LOW: u32 = 1 << 16;
+
+    fn insert(&mut self, id: u32, text: Box<str>) {
+        if id < Self::LOW {
+            self.low.resize(self.low.len().max(id as usize + 1), None);
+            self.low[id as usize] = Some(text);
+        } else {
+            self.high.insert(id, text);
+        }
+    }
+
+    #[inline]
+    fn get(&self, id: u32) -> Option<&str> {
+        self.low
+            .get(id as usize)
+            .map_or_else(|| self.high.get(&id), Option::as_ref)
+            .map(|text| &**text)
+    }
 }
 
 impl Names {
+    #[inline]
     fn domain(&self, id: u32) -> &str {
-        if id == 0 { "" } else { self.domains.get(&id).map_or("(unknown domain)", |name| name) }
+        if id == 0 { "" } else { self.domains.get(id).unwrap_or("(unknown domain)") }
     }
 }
 
@@ -175,10 +204,11 @@ impl ChunkDecoder {
     fn name<'a>(&'a self, name: u32, names: &'a Names) -> Result<&'a str, BadRecord> {
         match name.checked_sub(record::LOCAL_TEXT) {
             Some(number) => Ok(self.texts.get(number as usize).ok_or(BadRecord::UnknownText)?),
-            None => Ok(names.strings.get(&name).map_or("", |text| text)),
+            None => Ok(names.strings.get(name).unwrap_or("")),
         }
     }
 
+    #[inline(always)]
     fn attributes<'a>(
         &'a self,
         head: Head,

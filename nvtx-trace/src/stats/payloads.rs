@@ -30,6 +30,7 @@ pub(super) struct PayloadTally {
 }
 
 impl PayloadTally {
+    #[inline]
     pub(super) fn add(&mut self, range: Range<'_>) {
         let Some(payload) = range.payload() else { return };
         let integer = payload.as_integer();

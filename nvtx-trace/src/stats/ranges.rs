@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::payloads::{PayloadSum, PayloadTally};
 use super::selection::{BySite, Selection};
-use super::{Cover, Distribution, RangeKey, async_nesting, duration, nanos};
+use super::{Cover, Distribution, RangeKey, async_nesting, duration};
 use crate::{Range, RangeKind, Timeline};
 
 /// The ranges of one domain, name and kind.
@@ -103,8 +103,10 @@ impl RangeTally {
         self.lost = self.lost.saturating_add(timeline.faults().lost);
         self.is_cut_off |= timeline.warnings().any(tells_of_a_cut);
         let threads = selection.threads(timeline);
+        let has_window = selection.has_window();
         let is_selected = |range: Range<'_>| {
-            threads[range.thread().position()] && selection.contains(range.start(), range.end())
+            threads[range.thread().position()]
+                && (!has_window || selection.contains(range.start(), range.end()))
         };
 
         let mut rows = BySite::new();
@@ -143,16 +145,14 @@ impl RangeTally {
 
         let mut open = OpenRows::default();
         for range in timeline.ranges() {
-            let (Some(row), Some(end)) = (row_of(range), range.end()) else { continue };
-            let (start, end) = (nanos(range.start()), nanos(end));
+            let (Some(row), (start, Some(end))) = (row_of(range), range.nanos()) else { continue };
             let tally = &mut self.rows[row];
             tally.durations.push(end - start);
             tally.payloads.add(range);
             if range.kind() == RangeKind::PushPop {
                 let new = open.cover(row, range.thread().position(), start, end);
-                let own = range.exclusive().map_or(0, nanos);
                 tally.repeated += u128::from(end - start - new);
-                tally.not_own += u128::from(end - start - own);
+                tally.not_own += u128::from(end - start - range.innermost_nanos());
             }
         }
     }

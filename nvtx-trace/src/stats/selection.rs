@@ -31,6 +31,10 @@ impl Selection<'_> {
         timeline.threads().map(self.thread).collect()
     }
 
+    pub(super) fn has_window(&self) -> bool {
+        (self.from, self.to) != (Duration::ZERO, Duration::MAX)
+    }
+
     /// Whether an interval lies wholly in the window. One that never ended only has to start there.
     pub(super) fn contains(&self, start: Duration, end: Option<Duration>) -> bool {
         self.from <= start && end.unwrap_or(start) <= self.to

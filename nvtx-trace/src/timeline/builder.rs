@@ -1,12 +1,12 @@
 //! Pairs and nests events as they come. It needs only each thread's events to be in order.
 
 use foldhash::HashMap;
-use indexmap::IndexSet;
 use nvtx_protocol::link;
 
 use super::Timeline;
 use super::links::Links;
 use super::rows::{Index, OPEN, Row, Shape, Site};
+use super::sites::Sites;
 use super::stack::{Closer, Context, Scope, Stack};
 use crate::event::{Attributes, Event, EventKind, LinkMark, Sink, ThreadId};
 use crate::symbols::Symbol;
@@ -64,31 +64,35 @@ enum Half {
 #[derive(Debug, Default)]
 pub(crate) struct TimelineBuilder {
     timeline: Timeline,
-    sites: IndexSet<Site, foldhash::fast::RandomState>,
+    sites: Sites,
     threads: Vec<ThreadState>,
     thread_indices: HashMap<ThreadId, Index>,
+    latest_thread: Option<Index>,
     thread_names: HashMap<ThreadId, Symbol>,
     halves: HashMap<(u32, u64), Half>,
     links: Links,
 }
 
 impl Sink for TimelineBuilder {
+    #[inline]
     fn event(&mut self, event: Event<&str>) {
         let Event { time, thread: id, .. } = event;
         match event.kind {
             _ if self.timeline.rows.len().max(self.links.len()) >= Index::LIMIT => self.lose(1),
-            EventKind::Push(attributes) => self.push(id, time, &attributes),
+            EventKind::Push(ref attributes) => self.push(id, time, attributes),
             EventKind::Pop { domain } => self.pop(id, time, domain),
-            EventKind::Start { id: range, attributes } => self.start(id, time, range, &attributes),
+            EventKind::Start { id: range, ref attributes } => {
+                self.start(id, time, range, attributes)
+            }
             EventKind::End { id: range } => self.end(id.pid, time.min(OPEN - 1), range),
-            EventKind::Mark(attributes) => {
+            EventKind::Mark(ref attributes) => {
                 let thread = self.advance(id, time);
                 // A link that a later runtime adds is passed over.
                 if let Some(mark) = LinkMark::of(&event) {
                     let thread = &mut self.threads[thread];
                     self.links.follow(mark, thread.now, thread, &mut self.timeline.rows);
                 } else if attributes.domain != link::DOMAIN {
-                    let row = self.add_row(thread, &attributes, Shape::Mark);
+                    let (row, _) = self.add_row(thread, attributes, Shape::Mark);
                     self.timeline.rows[row].end = self.threads[thread].now;
                     self.threads[thread].previous = Previous::Other;
                 }
@@ -115,7 +119,7 @@ impl Sink for TimelineBuilder {
 impl TimelineBuilder {
     pub(crate) fn finish(self) -> Timeline {
         let Self { mut timeline, sites, threads, thread_names, halves, links, .. } = self;
-        timeline.sites = sites.into_iter().collect();
+        timeline.sites = sites.finish();
         timeline.threads = threads
             .into_iter()
             .map(|ThreadState { id, .. }| super::ThreadRow {
@@ -133,7 +137,18 @@ impl TimelineBuilder {
     }
 
     /// Moves a thread's clock on to `time`. It never runs backwards.
+    #[inline]
     fn advance(&mut self, id: ThreadId, time: u64) -> Index {
+        let index = match self.latest_thread {
+            Some(index) if self.threads[index].id == id => index,
+            _ => self.switch_to(id),
+        };
+        let thread = &mut self.threads[index];
+        thread.now = time.clamp(thread.now, OPEN - 1);
+        index
+    }
+
+    fn switch_to(&mut self, id: ThreadId) -> Index {
         let index = *self.thread_indices.entry(id).or_insert_with(|| {
             let state = ThreadState {
                 id,
@@ -146,41 +161,38 @@ impl TimelineBuilder {
             };
             Index::push(&mut self.threads, state)
         });
-        let thread = &mut self.threads[index];
-        thread.now = time.clamp(thread.now, OPEN - 1);
-        index
+        *self.latest_thread.insert(index)
     }
 
-    fn add_row(&mut self, thread: Index, attributes: &Attributes<&str>, shape: Shape) -> Index {
-        let (payload_type, payload_bits) =
-            attributes.payload.map_or((0, 0), |value| value.to_raw());
-        let (site, _) = self.sites.insert_full(Site {
-            domain: self.timeline.symbols.intern(attributes.domain),
-            name: self.timeline.symbols.intern(attributes.name),
-            category: attributes.category,
-            color: attributes.color,
-            payload_type,
-            shape,
-        });
+    /// Returns the new row, and its domain.
+    #[inline(always)]
+    fn add_row(
+        &mut self,
+        thread: Index,
+        attributes: &Attributes<&str>,
+        shape: Shape,
+    ) -> (Index, Symbol) {
+        let (site, Site { domain, .. }) =
+            self.sites.find_or_add(attributes, shape, &mut self.timeline.symbols);
         let state = &self.threads[thread];
         let context = state.context();
         let row = Row {
             start: state.now,
             end: OPEN,
             innermost: 0,
-            payload_bits,
-            site: Index::new(site),
+            payload_bits: attributes.payload.map_or(0, |payload| payload.to_raw().1),
+            site,
             thread,
             parent: self.links.parent_of(Index::new(self.timeline.rows.len()), context.scope),
             call: context.call,
         };
-        Index::push(&mut self.timeline.rows, row)
+        (Index::push(&mut self.timeline.rows, row), domain)
     }
 
     fn push(&mut self, id: ThreadId, time: u64, attributes: &Attributes<&str>) {
         let thread = self.advance(id, time);
-        let row = self.add_row(thread, attributes, Shape::PushPop);
-        let closer = Closer::Pop(self.sites[self.timeline.rows[row].site.get()].domain);
+        let (row, domain) = self.add_row(thread, attributes, Shape::PushPop);
+        let closer = Closer::Pop(domain);
         let thread = &mut self.threads[thread];
         if let Previous::Entered(run) = thread.previous {
             self.links.runs[run].row = Some(row);
@@ -196,7 +208,10 @@ impl TimelineBuilder {
     fn pop(&mut self, id: ThreadId, time: u64, domain: &str) {
         let thread = self.advance(id, time);
         let thread = &mut self.threads[thread];
-        let closer = Closer::Pop(self.timeline.symbols.intern(domain));
+        let closer = Closer::Pop(match thread.pushed.top_closer() {
+            Some(Closer::Pop(top)) if self.timeline.symbols.is(top, domain) => top,
+            _ => self.timeline.symbols.intern(domain),
+        });
         thread.previous = Previous::Other;
         thread.credit_innermost(&mut self.timeline.rows);
         thread.frames.close(closer);
@@ -208,7 +223,7 @@ impl TimelineBuilder {
 
     fn start(&mut self, id: ThreadId, time: u64, range: u64, attributes: &Attributes<&str>) {
         let thread = self.advance(id, time);
-        let row = self.add_row(thread, attributes, Shape::StartEnd);
+        let (row, _) = self.add_row(thread, attributes, Shape::StartEnd);
         let thread = &mut self.threads[thread];
         thread.previous = Previous::Opened(row, thread.context());
         match self.halves.insert((id.pid, range), Half::Start(row)) {

@@ -11,17 +11,23 @@ use super::stack::Scope;
 pub(super) fn finish(mut timeline: Timeline, mut links: Links) -> Timeline {
     links.forget_ids();
     resolve_parents(&mut timeline, &links);
-    break_cycles(&mut timeline.rows, |row| &mut row.parent);
+    // Only a link can give a row a parent that came after it.
+    if !links.deferred.is_empty() {
+        break_cycles(&mut timeline.rows, |row| &mut row.parent);
+    }
     timeline.calls = std::mem::take(&mut links.calls);
     break_cycles(&mut timeline.calls, |call| &mut call.parent);
     gather_tasks(&mut timeline, links);
     measure_calls(&mut timeline);
     sort_tables(&mut timeline);
 
-    let rows = &timeline.rows;
-    timeline.faults.unclosed = rows.iter().filter(|row| row.end == OPEN).count() as u64;
-    let last = rows.iter().map(|row| if row.end == OPEN { row.start } else { row.end }).max();
-    timeline.span = rows.first().map(|row| row.start).zip(last);
+    let (mut unclosed, mut last) = (0, 0);
+    for row in &timeline.rows {
+        unclosed += u64::from(row.end == OPEN);
+        last = last.max(if row.end == OPEN { row.start } else { row.end });
+    }
+    timeline.faults.unclosed = unclosed;
+    timeline.span = timeline.rows.first().map(|row| (row.start, last));
     timeline
 }
 
@@ -118,6 +124,9 @@ fn gather_tasks(timeline: &mut Timeline, links: Links) {
 
 fn measure_calls(timeline: &mut Timeline) {
     let Timeline { rows, calls, tasks, runs, .. } = timeline;
+    if calls.is_empty() {
+        return;
+    }
     for task in tasks.iter() {
         let call = &mut calls[task.call];
         let began = task.submit.map_or(runs[task.runs.start as usize].start, |(time, _)| time);

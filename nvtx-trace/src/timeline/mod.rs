@@ -11,6 +11,7 @@ mod finish;
 mod links;
 mod range;
 mod rows;
+mod sites;
 mod sort;
 mod stack;
 mod thread;

@@ -129,6 +129,7 @@ attributes!(Mark);
 impl<'a> Range<'a> {
     /// How it was opened and closed.
     #[must_use]
+    #[inline]
     pub fn kind(self) -> RangeKind {
         match self.site().shape {
             Shape::StartEnd => RangeKind::StartEnd,
@@ -146,6 +147,17 @@ impl<'a> Range<'a> {
     #[must_use]
     pub fn end(self) -> Option<Duration> {
         (self.row().end != OPEN).then(|| Duration::from_nanos(self.row().end))
+    }
+
+    /// Its start and end, for loops over every range: making a `Duration` takes a division.
+    pub(crate) fn nanos(self) -> (u64, Option<u64>) {
+        let Row { start, end, .. } = *self.row();
+        (start, (end != OPEN).then_some(end))
+    }
+
+    /// The [`exclusive`](Self::exclusive) time of a pushed range that closed.
+    pub(crate) fn innermost_nanos(self) -> u64 {
+        self.row().innermost
     }
 
     /// Its inclusive time, from start to end; `None` if it never closed.

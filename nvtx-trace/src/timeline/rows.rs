@@ -173,6 +173,11 @@ impl Groups {
         Self { starts, members }
     }
 
+    /// Every group's members, one group after another.
+    pub(super) fn into_members(self) -> Vec<Index> {
+        self.members
+    }
+
     pub(super) fn of(&self, owner: Index) -> &[Index] {
         &self.members[self.starts[owner] as usize..self.starts[owner.get() + 1] as usize]
     }
