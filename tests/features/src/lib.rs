@@ -26,5 +26,6 @@ twins! {
     }
 
     /// Documented once.
+    #[allow(clippy::missing_safety_doc, clippy::toplevel_ref_arg, reason = "only rustdoc reads it")]
     pub async unsafe fn patterns(self: Box<Self>, _: u8, (a, b): (u8, u8), ref c: u8, &d: &u8) {}
 }
