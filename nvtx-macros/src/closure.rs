@@ -1,6 +1,6 @@
 //! A closure that is written in place.
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, BoundLifetimes, Pat, Result, ReturnType, Token, Type};
 
@@ -43,6 +43,13 @@ impl Closure {
             return tokens::parenthesize(body, self.body[0].span()).into();
         }
         body
+    }
+
+    /// The body, in braces of its own if it has none.
+    pub(crate) fn body_as_block(&self) -> Group {
+        let body = tokens::unwrap_fragment(self.body.clone());
+        let own = as_group(body.first(), Delimiter::Brace).filter(|_| body.len() == 1).cloned();
+        own.unwrap_or_else(|| tokens::group(Delimiter::Brace, self.body_as_tail(), self.end))
     }
 
     /// The closure with `statements` as its body.

@@ -43,7 +43,8 @@ impl Function {
     /// `inherited` says that the arguments are those of its `impl` block.
     pub(crate) fn expand(mut self, args: &Args, inherited: bool) -> Result<TokenStream> {
         let site = Site::new(args);
-        let future = if self.is_async { None } else { future_tail::expand(&site, &self.body) };
+        let tail = || future_tail::expand(&site, &async_fn::track(&site), &self.body);
+        let future = if self.is_async { None } else { tail() };
         if let Some(polls) = args.polls.filter(|_| !inherited && !self.is_async && future.is_none())
         {
             let message = "`polls` is for an `async fn`, or a function that ends in an async block";

@@ -1,4 +1,4 @@
-//! A function that ends in an async block: bare, in `Box::pin(…)` or before `.boxed()`. Its range
+//! A function or closure that ends in an async block: bare, in `Box::pin(…)` or before `.boxed()`. Its range
 //! covers that future, and not its making.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
@@ -10,8 +10,8 @@ use crate::function::after;
 use crate::site::Site;
 use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word, local};
 
-/// The function's new statements; `None` if `body` ends in something else.
-pub(crate) fn expand(site: &Site<'_>, body: &Group) -> Option<TokenStream> {
+/// The new statements; `None` if `body` ends in something else. `track` gives the tracker.
+pub(crate) fn expand(site: &Site<'_>, track: &TokenStream, body: &Group) -> Option<TokenStream> {
     let (private, tracker, mut walker) = (&site.private, local("tracker"), Walker::new());
     let mut wrap = |block: &[TokenTree]| {
         let future = async_fn::walk_block(&mut walker, block);
@@ -24,7 +24,6 @@ pub(crate) fn expand(site: &Site<'_>, body: &Group) -> Option<TokenStream> {
     walker.tokens(&mut statements, Flow::Sync);
     statements.extend(tail);
 
-    let track = async_fn::track(site);
     let call = walker.binding(&quote!(#private::Tracker::token(&#tracker)));
     Some(after(&quote!(let #tracker = #track; #call), &tokens::refill(body, &statements)))
 }

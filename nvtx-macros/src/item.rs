@@ -36,10 +36,11 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
 
     let written = args.clone();
     let parse = |input: ParseStream<'_>| {
+        let has_waited = input.parse::<Option<Token![^]>>()?.is_some();
         let inherited = input.parse::<Option<Token![@]>>()?.is_some();
-        Ok((inherited, Args::parse(input, Target::Function)?))
+        Ok((has_waited, inherited, Args::parse(input, Target::Function)?))
     };
-    let (inherited, args) = parse.parse2(args)?;
+    let (has_waited, inherited, args) = parse.parse2(args)?;
     if args.skip {
         return Ok(tokens::join(&tokens));
     }
@@ -49,10 +50,11 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Err(Error::new(token.span(), message));
     }
     let is_async = qualifier("async").is_some();
-    if is_async && tokens[..first].iter().any(is_instrument) {
-        // It reads the parameters' patterns, which ours replaces, so it goes first.
+    if is_async && !has_waited && tokens[..first].iter().any(is_instrument) {
+        // It reads the parameters' patterns, which ours replaces, so it goes first. Only once: if
+        // it is not in scope, it never expands.
         let runtime = Site::new(&args).runtime;
-        tokens.splice(first..first, quote!(#[#runtime::nvtx_range(#written)]));
+        tokens.splice(first..first, quote!(#[#runtime::nvtx_range(^ #written)]));
         return Ok(tokens::join(&tokens));
     }
     Function::new(tokens, keyword, is_async)?.expand(&args, inherited)

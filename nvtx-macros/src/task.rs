@@ -11,6 +11,7 @@ use crate::body::{Context, Flow, Walker};
 use crate::closure::Closure;
 use crate::color::Color;
 use crate::function::after;
+use crate::future_tail;
 use crate::site::{OFF, Site, Values};
 use crate::tokens::{self, local};
 use crate::value::Name;
@@ -27,7 +28,7 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     Ok(match Closure::recognize(&job) {
         Some(closure) if OFF => task.unwrapped_closure(&closure),
         Some(closure) if closure.is_async => task.async_closure(closure),
-        Some(closure) => task.closure(closure),
+        Some(closure) => task.closure_of_future(&closure).unwrap_or_else(|| task.closure(closure)),
         None if OFF => task.unwrapped(&job),
         None if is_async_block(&job) => task.async_block(&job),
         None => task.expression(job),
@@ -144,9 +145,10 @@ impl Task<'_> {
         })
     }
 
-    /// Each future that the closure makes is a task of the call in which the closure was wrapped.
-    fn async_closure(&self, mut closure: Closure) -> TokenStream {
-        let (private, outer, witness) = (&self.site.private, local("outer"), local("witness"));
+    /// For a closure whose futures are each a task of the call in which it was wrapped: the statements
+    /// before it, and the task and values with which it wraps a future.
+    fn per_future(&self, closure: &Closure) -> (TokenStream, Self, Values) {
+        let (private, outer) = (&self.site.private, local("outer"));
         let written_in = self.site.option(self.context.call.as_ref().map(|call| quote!(&*#call)));
         let (at_wrap, at_run) = self.split_values(&closure.parameters);
         let (carry, at_run) = self.carry(&at_wrap, at_run);
@@ -154,25 +156,39 @@ impl Task<'_> {
             let (prepared, prepare) = (local("prepared"), self.prepare(at_wrap));
             quote!(let #prepared = #prepare;)
         });
+        let before = quote! {
+            #prepare
+            #carry
+            let #outer = #private::CallToken::innermost(#written_in);
+        };
+        let context = Context { call: Some(outer), flow: Flow::Tracked };
+        (before, Task { site: Site::new(self.site.args), context }, at_run)
+    }
 
-        let context = Context { call: Some(outer.clone()), flow: Flow::Tracked };
+    fn async_closure(&self, mut closure: Closure) -> TokenStream {
+        let (private, witness) = (&self.site.private, local("witness"));
+        let (before, inner, at_run) = self.per_future(&closure);
         let mut walker = Walker::new();
         walker.tokens(&mut closure.body, Flow::Tracked);
         let give_type = quote!(if false { return #witness.get(); });
         let body = after(&give_type, &closure.body_as_tail());
-        let inner = Task { site: Site::new(self.site.args), context };
         let future = inner.future(at_run, &walker, &quote!(async { #body }));
         let closure = closure.with_body(quote! {
             let #witness = #private::Witness::NEW;
             #give_type
             #future.await
         });
-        quote!({
-            #prepare
-            #carry
-            let #outer = #private::CallToken::innermost(#written_in);
-            #closure
-        })
+        quote!({ #before #closure })
+    }
+
+    /// `None` unless the closure ends in an async block, such as `|x| async move {…}`.
+    fn closure_of_future(&self, closure: &Closure) -> Option<TokenStream> {
+        let (before, inner, at_run) = self.per_future(closure);
+        let (private, prepare) = (&self.site.private, inner.prepare(at_run));
+        let track = quote!(#private::Prepared::submit_future(#prepare));
+        let statements = future_tail::expand(&self.site, &track, &closure.body_as_block())?;
+        let closure = closure.with_body(statements);
+        Some(quote!({ #before #closure }))
     }
 
     /// The runtime's `job` module explains this.

@@ -65,6 +65,20 @@ impl Value {
     pub(crate) fn name(self) -> Result<Name> {
         if let Some(string) = self.string() {
             let text = string.value();
+            let is_positional = |name: &String| !name.starts_with(|c: char| !c.is_ascii_digit());
+            let is_field = |name: &str| name.starts_with(char::is_alphabetic) && name.contains('.');
+            let variables = interpolated_variables(string);
+            if variables.iter().any(is_positional) {
+                return Err(
+                    self.error("a name takes its variables in the braces: \"step {index}\"")
+                );
+            }
+            if let Some(field) = variables.iter().find(|name| is_field(name)) {
+                return Err(self.error(format!(
+                    "a name takes only variables; bind `{field}` with `let` before an `nvtx_scope!`, \
+                     or make a number the `payload`"
+                )));
+            }
             return Ok(if text.replace("{{", "").replace("}}", "").contains(['{', '}']) {
                 Name::Interpolated(string.clone())
             } else {

@@ -113,7 +113,8 @@ pub struct WrongKind;
 #[diagnostic::on_unimplemented(
     message = "`nvtx_task!` cannot wrap `{Self}` where it is",
     label = "neither a future nor a closure without arguments",
-    note = "write a job that takes arguments in place: `nvtx_task!(|x| job(x))`"
+    note = "write a job that takes arguments in place: `nvtx_task!(|x| job(x))`",
+    note = "for what is only `IntoFuture`, wrap `job.into_future()`"
 )]
 pub trait Wrappable {}
 

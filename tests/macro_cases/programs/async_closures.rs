@@ -1,6 +1,7 @@
 //! A wrapped async closure keeps its kind, its captures and its argument inference.
 use std::error::Error;
 use std::future::Future;
+use std::pin::Pin;
 
 use nvtx_runtime::{nvtx_range, nvtx_scope, nvtx_task};
 
@@ -21,6 +22,10 @@ fn once<T>(job: impl AsyncFnOnce() -> T + Send + 'static) -> T {
 
 fn as_plain_closure<F: Future<Output = u8> + Send + 'static>(job: impl Fn(u8) -> F + Copy) -> u8 {
     block_on(job(1)) + block_on(job(2))
+}
+
+fn boxing(job: impl Fn(&str) -> Pin<Box<dyn Future<Output = usize> + '_>>) -> [usize; 2] {
+    ["", "ab"].map(|text| block_on(job(text)))
 }
 
 #[nvtx_range(color = auto)]
@@ -46,6 +51,22 @@ pub fn main() {
     assert_eq!(as_plain_closure(nvtx_task!(async |n| n * 2)), 6);
     assert_eq!(as_plain_closure(nvtx_task!(async move |n| n * 3)), 9);
     assert_eq!(as_plain_closure(nvtx_task!(|n| async move { n * 4 })), 12);
+
+    // Closures that end in an async block. The payload reads what the first statement moves.
+    let measure = nvtx_task!(name = "{extra}", payload = text.len(), |text: String| {
+        let bytes = text.into_bytes();
+        async move { bytes.len() }
+    });
+    assert_eq!(block_on(measure("abc".into())), 3);
+    let lent = boxing(nvtx_task!(|text| {
+        if text.is_empty() {
+            return Box::pin(std::future::ready(0));
+        }
+        Box::pin(async move { text.len() })
+    }));
+    assert_eq!(lent, [0, 2]);
+    let borrows = nvtx_task!(|| async { extra.len() });
+    assert_eq!(block_on(borrows()) + block_on(borrows()), 4);
 
     let parse = nvtx_task!(async |text: &str| -> Result<u8, Box<dyn Error>> { Ok(text.parse()?) });
     assert!(block_on(parse("x")).is_err());

@@ -1,0 +1,7 @@
+#[nvtx_runtime::nvtx_range]
+#[instrument]
+async fn read() {}
+
+fn main() {
+    drop(read());
+}

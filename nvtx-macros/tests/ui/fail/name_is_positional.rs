@@ -1,0 +1,3 @@
+fn main() {
+    nvtx_runtime::nvtx_scope!("step {}", 1);
+}
