@@ -75,6 +75,17 @@ impl Filters {
             || from.or(*to).is_some()
     }
 
+    /// What to add to a message that nothing passed. Tables show `domain:name`, which invites a mistake.
+    pub fn hint(&self) -> &'static str {
+        let has_colon = |regex: &Regex| regex.as_str().replace("::", "").contains(':');
+        match &self.filter {
+            Some(regex) if has_colon(regex) => {
+                "; --filter sees only the name, and --domain the rest"
+            }
+            _ => "",
+        }
+    }
+
     fn keeps_name(&self, domain: &str, name: &str) -> bool {
         (self.domain.is_empty() || self.domain.iter().any(|wanted| wanted == domain))
             && self.filter.as_ref().is_none_or(|regex| regex.is_match(name))

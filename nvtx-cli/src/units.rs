@@ -1,5 +1,6 @@
-//! Values of flags that have a unit.
+//! Values of flags that have a unit or a bound.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 /// Such as `1.5s` or `200us`. Only zero needs no unit.
@@ -27,6 +28,11 @@ pub fn percent(text: &str) -> Result<f64, String> {
         None => amount(text).filter(|&number| number == 0.0),
     };
     percent.ok_or_else(|| "expected a percentage such as 10%".to_owned())
+}
+
+/// A count of rows or threads.
+pub fn at_least_one(text: &str) -> Result<NonZeroUsize, String> {
+    text.parse().map_err(|_| "expected a whole number of at least 1".to_owned())
 }
 
 fn amount(text: &str) -> Option<f64> {

@@ -23,8 +23,9 @@ use emitter::Emitter;
 pub enum Pace {
     /// As fast as the events can be emitted in order.
     AtOnce,
-    /// No event earlier than it was recorded. Handing over between threads takes some microseconds,
-    /// so events that were closer than that come late.
+    /// No event earlier than it was recorded, counted from the first range or mark. Handing over
+    /// between threads takes some microseconds, so events that were closer than that come late, which
+    /// lengthens or shortens their ranges.
     Recorded,
 }
 
@@ -64,11 +65,10 @@ pub fn replay(trace: &Trace, pace: Pace) -> Result<(), ReplayError> {
     let (names, mut remaining) = survey(trace);
     let replay = runtime::new_copy_number();
     runtime::emit_link(replay, Link::Replay, 0);
-    let origin = (pace == Pace::Recorded).then(|| (Instant::now(), trace.start()));
 
     thread::scope(|scope| {
         let mut players = HashMap::new();
-        let mut turn = Turn { emitter: Emitter::new(tool), events: Vec::new() };
+        let mut turn = Turn { emitter: Emitter::new(tool), events: Vec::new(), origin: None };
         let mut events = trace.events().filter(is_replayed).peekable();
         while let Some(thread) = events.peek().map(|event| event.thread) {
             let own = std::iter::from_fn(|| events.next_if(|event| event.thread == thread));
@@ -77,12 +77,9 @@ pub fn replay(trace: &Trace, pace: Pace) -> Result<(), ReplayError> {
             *left -= turn.events.len();
             let player = match players.entry(thread) {
                 Entry::Occupied(player) => player.into_mut(),
-                Entry::Vacant(vacant) => vacant.insert(Player::start(
-                    scope,
-                    replay,
-                    names.get(&thread).copied(),
-                    origin,
-                )?),
+                Entry::Vacant(vacant) => {
+                    vacant.insert(Player::start(scope, replay, names.get(&thread).copied(), pace)?)
+                }
             };
             turn = player.play(turn)?;
             if *left == 0 {
@@ -118,6 +115,8 @@ fn survey(trace: &Trace) -> (HashMap<ThreadId, &str>, HashMap<ThreadId, usize>) 
 struct Turn<'a> {
     emitter: Emitter<'a>,
     events: Vec<Event<&'a str>>,
+    /// When the first range or mark was emitted, and recorded. A tool is slow to take its first.
+    origin: Option<(Instant, u64)>,
 }
 
 /// The thread that stands in for a recorded one. It ends when this is dropped.
@@ -127,12 +126,11 @@ struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    /// `origin` is when the replay and the trace began, if the pace is to be kept.
     fn start<'scope>(
         scope: &'scope Scope<'scope, 'a>,
         replay: u32,
         mut name: Option<&'a str>,
-        origin: Option<(Instant, Duration)>,
+        pace: Pace,
     ) -> io::Result<Self> {
         let ((turns, to_play), (done, played)) = (mpsc::channel::<Turn<'a>>(), mpsc::channel());
         thread::Builder::new().spawn_scoped(scope, move || {
@@ -140,10 +138,15 @@ impl<'a> Player<'a> {
             for mut turn in to_play {
                 name.take().inspect(|name| turn.emitter.name_this_thread(name));
                 for event in turn.events.drain(..) {
-                    if let Some((began, start)) = origin {
-                        wait(began, Duration::from_nanos(event.time).saturating_sub(start));
+                    if let (Pace::Recorded, Some((began, start))) = (pace, turn.origin) {
+                        wait(began, Duration::from_nanos(event.time.saturating_sub(start)));
                     }
                     turn.emitter.emit(event);
+                    if let EventKind::Push(_) | EventKind::Start { .. } | EventKind::Mark(_) =
+                        event.kind
+                    {
+                        turn.origin.get_or_insert_with(|| (Instant::now(), event.time));
+                    }
                 }
                 let _ = done.send(turn);
             }

@@ -1,5 +1,9 @@
 //! A call's colour follows its future, and reaches no other.
 
+use std::pin::Pin;
+use std::time::Duration;
+
+use nvtx_capture::stats;
 use nvtx_runtime::{nvtx_range, nvtx_task};
 
 use crate::support::{block_on, pause, poll_once};
@@ -92,4 +96,61 @@ fn a_call_in_a_call_is_its_child() {
     assert_eq!(inner.call().unwrap().parent(), outer.call());
     assert_eq!(trace.range("late").call(), inner.call());
     assert_eq!(trace.range("back").color(), outer.color());
+}
+
+#[test]
+fn each_future_of_a_closure_that_ends_in_an_async_block_is_a_task() {
+    #[nvtx_range(name = "fan", color = auto)]
+    async fn fan() {
+        let each = nvtx_task!(name = "each", payload = part, |part: u8| async move {
+            pause().await;
+            probe("late");
+        });
+        for future in [1, 2].map(each) {
+            future.await;
+        }
+    }
+
+    assert_tree(
+        &trace_of(|| block_on(fan())),
+        "
+        fan [annotations] call 1
+          each payload=1
+            late
+          each payload=2
+            late",
+    );
+}
+
+#[test]
+fn what_is_awaited_is_not_the_awaiters_own_time_with_or_without_polls() {
+    #[nvtx_range(name = "outer")]
+    async fn plain() {
+        step().await;
+    }
+
+    #[nvtx_range(name = "outer", polls)]
+    async fn polled() {
+        step().await;
+    }
+
+    #[nvtx_range(name = "outer")]
+    async fn through_a_task() {
+        nvtx_task!(step()).await;
+    }
+
+    let futures: [Pin<Box<dyn Future<Output = ()>>>; 3] =
+        [Box::pin(plain()), Box::pin(polled()), Box::pin(through_a_task())];
+    for mut future in futures {
+        let trace = trace_of(|| {
+            assert!(poll_once(future.as_mut()).is_pending());
+            std::thread::sleep(Duration::from_millis(20));
+            block_on(future);
+        });
+        let (outer, step) = (trace.range("outer"), trace.range("step"));
+        let own = outer.exclusive().unwrap();
+        assert!(own <= outer.duration().unwrap() - step.duration().unwrap());
+        let report = stats::ranges(&trace);
+        assert_eq!(report.named("outer").unwrap().exclusive, own);
+    }
 }

@@ -30,6 +30,8 @@ fn a_future_that_is_still_pending_is_one_task_without_an_end() {
     let [task] = trace.tasks().collect::<Vec<_>>()[..] else { panic!("{}", trace.tree()) };
     assert_eq!((task.ranges().count(), task.end(), task.call().end()), (3, None, None));
     assert_eq!(trace.tree(), "task [capture] (unclosed)");
+    let failure = std::panic::catch_unwind(|| trace.assert_balanced()).unwrap_err();
+    assert!(failure.downcast::<String>().unwrap().contains("\"task\" has not ended"));
 }
 
 #[nvtx_range(name = "long lived", color = auto, polls)]

@@ -45,7 +45,7 @@ fn the_recorded_pace_emits_nothing_early() {
         std::thread::sleep(Duration::from_millis(50));
     });
     let (_, replayed) = capture(|| replay(&recorded, Pace::Recorded));
-    assert!(replayed.range("pause").end().unwrap() >= Duration::from_micros(49_900));
+    assert!(replayed.range("pause").duration().unwrap() >= Duration::from_micros(49_900));
 }
 
 #[test]

@@ -96,7 +96,7 @@ pub struct Args {
     slices: Option<PathBuf>,
 
     /// How many files to parse at once [default: the cores, up to 8]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = crate::units::at_least_one)]
     jobs: Option<NonZeroUsize>,
 
     /// Print the built-in filters

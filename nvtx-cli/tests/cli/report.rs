@@ -117,6 +117,10 @@ fn rows_are_sorted_and_filtered() {
     assert_eq!(column(&calls, "--thread 3 --thread ^main", "ranges", "count"), json!([2, 1]));
     let warning = nested.run(&["report", "run.ndjson", "--filter", "none"]).stderr;
     assert_eq!(warning, "warning: the filters leave no closed range\n");
+    let warning = nested.run(&["report", "run.ndjson", "--filter", "app:parse"]).stderr;
+    assert!(warning.ends_with("; --filter sees only the name, and --domain the rest\n"));
+    let refusal = nested.run(&["report", "run.ndjson", "--top", "0"]).fails(2);
+    assert!(refusal.contains("expected a whole number of at least 1"), "{refusal}");
 }
 
 #[test]

@@ -35,7 +35,7 @@ impl Text {
         match head.trim_ascii_start() {
             [] => Err(Problem::invalid("the file is empty")),
             text if ndjson::is_ndjson(text) => Ok(Self::Ndjson),
-            [b'{' | b'[', ..] => Ok(Self::Chrome),
+            text @ [b'{' | b'[', ..] if !is_heading(text) => Ok(Self::Chrome),
             [0x89, b'N', b'V', b'T', b'X', ..] | [0xEF, 0xBF, 0xBD, b'N', b'V', b'T', b'X', ..] => {
                 Err(Problem::invalid(
                     "a .nvtx file that was copied as text; copy it again as binary",
@@ -46,4 +46,9 @@ impl Text {
             )),
         }
     }
+}
+
+/// Such as `[package]` or `[INFO]`, which only begins as JSON does.
+fn is_heading(text: &[u8]) -> bool {
+    matches!(text, [b'[', first, ..] if first.is_ascii_alphabetic()) && !text.starts_with(b"[null")
 }

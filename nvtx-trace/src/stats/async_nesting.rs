@@ -25,8 +25,6 @@ struct Enclosing {
 #[derive(Debug)]
 struct Measured {
     row: usize,
-    end: u64,
-    children: Cover<u64>,
     overlaps: Overlaps,
     /// What its row's entry was before it.
     outer: Option<Enclosing>,
@@ -48,9 +46,6 @@ pub(super) fn measure(
     timeline.walk(|step| match step {
         Step::Enter(range) => {
             let (start, end) = (nanos(range.start()), range.end().map_or(u64::MAX, nanos));
-            if let Some((_, Some(parent))) = path.last_mut() {
-                parent.overlaps.with_children += parent.children.add(start, end.min(parent.end));
-            }
             let tasks = path.last().map_or(0, |&(tasks, _)| tasks);
             let tasks = tasks + u32::from(range.task().is_some());
             let measured = row_of(range).filter(|_| is_start_end(range)).map(|row| {
@@ -59,8 +54,8 @@ pub(super) fn measure(
                 let mut cover = same_task.map_or(Cover::starting_at(0), |outer| outer.cover);
                 let with_itself = end - start - cover.add(start, end);
                 enclosing[row] = Some(Enclosing { tasks, cover });
-                let overlaps = Overlaps { with_itself, with_children: 0 };
-                Measured { row, end, children: Cover::starting_at(start), overlaps, outer }
+                let with_children = end - start - range.exclusive().map_or(0, nanos);
+                Measured { row, overlaps: Overlaps { with_itself, with_children }, outer }
             });
             path.push((tasks, measured));
         }

@@ -31,11 +31,16 @@ impl Timeline {
         self.require(name)[0]
     }
 
-    /// Asserts that every range closed, that nothing closed twice, and that no event was lost.
+    /// Asserts that every range and task ended, that nothing closed twice, and that no event was lost.
     #[track_caller]
     pub fn assert_balanced(&self) {
         if !self.faults.is_empty() {
             self.fail(format_args!("expected a balanced trace, but it has {}", self.faults), None);
+        }
+        // A future that is pending has no range open between its polls.
+        if let Some(task) = self.tasks().find(|task| task.end().is_none()) {
+            let name = task.range().map_or("task", Range::name);
+            self.fail(format_args!("expected a balanced trace, but {name:?} has not ended"), None);
         }
     }
 

@@ -8,6 +8,7 @@ use nvtx_protocol::Payload;
 use super::rows::{Index, OPEN, Row, Shape, Site, look_up};
 use super::{Call, Task, Thread, Timeline, identified_by_index};
 use crate::event::Color;
+use crate::stats::Cover;
 
 /// How a range was opened and closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -169,7 +170,8 @@ impl<'a> Range<'a> {
     /// Its own time; `None` if it never closed.
     ///
     /// For a pushed range, that is the time in which no later pushed range was open on its thread.
-    /// For a start/end range, it is the time in which none of its children was open.
+    /// For a start/end range, it is the time in which no range inside it was open. What a start/end
+    /// range inside it leaves running does not count, which keeps the work linear.
     #[must_use]
     pub fn exclusive(self) -> Option<Duration> {
         let duration = self.duration()?;
@@ -177,12 +179,18 @@ impl<'a> Range<'a> {
         if self.kind() == RangeKind::PushPop {
             return Some(Duration::from_nanos(innermost));
         }
-        let (mut covered, mut reached) = (0, start);
-        for child in self.children().map(Range::row) {
-            let until = child.end.min(end);
-            covered += until.saturating_sub(child.start.max(reached));
-            reached = reached.max(until);
+        // What it awaits begins inside one of its polls, and outlasts that.
+        let (mut inside, mut next): (Vec<_>, _) = (self.children().collect(), 0);
+        while let Some(&range) = inside.get(next) {
+            if range.kind() == RangeKind::PushPop {
+                inside.extend(range.children());
+            }
+            next += 1;
         }
+        inside.sort_unstable_by_key(|range| range.index);
+        let mut cover = Cover::starting_at(start);
+        let rows = inside.into_iter().map(Range::row);
+        let covered = rows.map(|row| cover.add(row.start, row.end.min(end))).sum();
         Some(duration - Duration::from_nanos(covered))
     }
 

@@ -31,7 +31,9 @@ fn text_reads_alike_however_it_was_saved() {
 fn what_is_no_trace_gets_one_line() {
     assert_eq!(refusal(""), "the file is empty");
     assert_eq!(refusal("\u{FEFF}\r\n"), "the file is empty");
-    assert!(refusal("name,time\n").starts_with("not a trace: expected .nvtx, ndjson,"));
+    for text in ["name,time\n", "[package]\n"] {
+        assert!(refusal(text).starts_with("not a trace: expected .nvtx, ndjson,"));
+    }
     let folder = tempfile::tempdir().unwrap();
     assert!(Timeline::open(&folder).unwrap_err().to_string().ends_with(": a folder, not a trace"));
     let missing = Timeline::open("no\x1bsuch\nfile").unwrap_err();

@@ -45,7 +45,7 @@ pub struct Args {
     format: Format,
 
     /// Print only the first N; a gate still judges all
-    #[arg(short = 'n', long, value_name = "N")]
+    #[arg(short = 'n', long, value_name = "N", value_parser = crate::units::at_least_one)]
     top: Option<NonZeroUsize>,
 
     /// Exit with 1 if a range's time grew by more than this, such as 10%

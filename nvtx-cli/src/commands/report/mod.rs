@@ -50,7 +50,7 @@ pub struct Args {
     sort: Option<Sort>,
 
     /// Only the first N rows
-    #[arg(short = 'n', long, value_name = "N")]
+    #[arg(short = 'n', long, value_name = "N", value_parser = crate::units::at_least_one)]
     top: Option<NonZeroUsize>,
 
     /// For ranges: add the sum of the payloads, and its rate per second
@@ -192,7 +192,8 @@ impl Job<'_> {
     /// Explains an empty report. `lack` is what the trace lacks, such as `closed range`.
     fn warn_of_no(&self, lack: &str) {
         if self.args.filters.is_active() {
-            message::warning(format_args!("the filters leave no {lack}"));
+            let hint = self.args.filters.hint();
+            message::warning(format_args!("the filters leave no {lack}{hint}"));
         } else {
             message::warning(format_args!("there is no {lack}"));
         }
