@@ -1,5 +1,6 @@
 //! A `macro_rules!` fragment keeps its meaning wherever it stands in annotated code.
 #![allow(clippy::redundant_pub_crate, reason = "every kind of `$vis` is tried")]
+#![allow(clippy::let_and_return, reason = "so is a `$stmt` that binds")]
 use std::future::Future;
 
 use nvtx_runtime::{nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
