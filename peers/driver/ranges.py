@@ -15,7 +15,6 @@ LABELS = {
     "range_with_payload": "with a payload",
     "call": "with a payload and `color = auto`",
     "interpolated": "with an interpolated name",
-    "two_threads": "on two threads at once",
     "bare_job": "A bare job",
     "task": "`nvtx_task!`",
     "bare_future": "A bare future",
@@ -51,7 +50,7 @@ def under(bench: Bench, tool: Command, calls: int, rounds: int, subjects: Sequen
     """Measures under a tool that writes a file, and counts the ranges in that."""
     # A virtual machine takes longer over memory that it has not used lately, so there are several runs.
     runs = [measure(bench, "injected", calls, rounds, subjects, tool) for _ in range(3)]
-    ranges_per_call = sum({"bare": 0, FLOOR: 0, "two_threads": 2}.get(name, 1) for name in subjects)
+    ranges_per_call = sum({"bare": 0, FLOOR: 0, "two_threads_floor": 0, "two_threads": 2}.get(name, 1) for name in subjects)
     bench.expect_ranges("run.nvtx" if tool is RECORD else "run.sqlite", calls * rounds * ranges_per_call)
     return {subject: min(run[subject] for run in runs) for subject in subjects}
 
@@ -76,13 +75,29 @@ def idle(bench: Bench) -> Figures:
 
 
 def recorded(bench: Bench) -> Figures:
-    subjects = [FLOOR, *OURS, "task", "two_threads", "tracy", "fastrace", "puffin", "tracing_chrome"]
+    subjects = [FLOOR, *OURS, "task", "tracy", "fastrace", "puffin", "tracing_chrome"]
     figures = measure(bench, "recorded", 500_000, 20, subjects)
     show("Recorded in the process", figures, FLOOR)
-    subjects = [FLOOR, *OURS, "task", "two_threads"]
-    in_file = under(bench, RECORD, 500_000, 8, subjects)
+    in_file: Figures = {}
+    # A run each, so that the file stays small and the kernel does not begin to write it out.
+    for subject in (*OURS, "task"):
+        in_file |= under(bench, RECORD, 500_000, 8, [FLOOR, subject])
     show("Recorded by `nvtx record`", in_file, FLOOR)
+    two_threads(bench)
     return figures | {"range_in_file": in_file["range"]}
+
+
+def two_threads(bench: Bench) -> None:
+    subjects = [FLOOR, "two_threads_floor", "range", "two_threads"]
+    floor, floors, one, two = measure(bench, "recorded", 500_000, 30, subjects).values()
+    one_in_file, two_in_file = under(bench, RECORD, 500_000, 12, subjects[2:]).values()
+    pairs = {
+        LABELS[FLOOR]: (floor, floors),
+        "A range, in the process": (one, two),
+        "A range, by `nvtx record`": (one_in_file, two_in_file),
+    }
+    rows = [[name, f"{one:.1f}", f"{two:.1f}", f"{two / one:.2f}"] for name, (one, two) in pairs.items()]
+    print_table("Two threads at once", ["", "One thread, ns", "Each of two, ns", "Ratio"], rows)
 
 
 def nsight(bench: Bench) -> None:

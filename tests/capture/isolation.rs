@@ -25,9 +25,11 @@ fn job(owner: u32) {
 
 #[test]
 fn sixteen_captures_on_one_pool_never_mix() {
+    // A sanitizer makes each round some twenty times as slow.
+    const ROUNDS: u32 = if option_env!("NVTX_TEST_SANITIZER").is_some() { 10 } else { 100 };
     let barrier = &Barrier::new(16);
     let rounds = |owner: u32| {
-        let trees = (0..100).map(|_| {
+        let trees = (0..ROUNDS).map(|_| {
             barrier.wait();
             capture(|| job(owner)).1.tree().to_string()
         });

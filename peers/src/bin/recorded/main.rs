@@ -38,6 +38,7 @@ fn main() {
         captured("call", call),
         captured("task", task),
         ("two_threads", Box::new(captured_on_two_threads())),
+        ("two_threads_floor", Box::new(on_two_threads(two_counter_reads))),
         ("tracy", Box::new(tracy::subject())),
         ("fastrace", Box::new(fastrace::subject())),
         ("puffin", Box::new(puffin::subject())),
