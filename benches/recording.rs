@@ -16,7 +16,7 @@ impl Drop for Counted {
     }
 }
 
-fn record(bencher: Bencher<'_, '_>, function: fn(u64) -> u64) {
+fn record(bencher: Bencher<'_, '_>, function: impl Fn(u64) -> u64 + Copy) {
     let start = || Counted(Some(Capture::start().expect("another tool is attached")));
     bencher.with_inputs(start).bench_local_refs(|_| call(function));
 }

@@ -24,8 +24,9 @@ pub fn nvtx_1_3(x: u64) -> u64 {
     result
 }
 
-/// Calls `function` where the compiler cannot see which it is.
+/// Each function gets a copy of this loop. The cost of a call through a pointer would depend on which
+/// functions the branch predictor has seen.
 #[inline(never)]
-pub fn call(function: fn(u64) -> u64) -> u64 {
-    (0..CALLS).map(std::hint::black_box(function)).sum()
+pub fn call(function: impl Fn(u64) -> u64) -> u64 {
+    (0..std::hint::black_box(CALLS)).map(function).sum()
 }
