@@ -60,12 +60,23 @@ struct Task<'a> {
 }
 
 impl Task<'_> {
+    /// An expression for the call that the source around the task hands on, if any.
+    fn written_in(&self) -> TokenStream {
+        // `&*` makes a closure around this capture the token itself, and not borrow the variable.
+        self.site.option(self.context.call.as_ref().map(|call| quote!(&*#call)))
+    }
+
+    /// An expression that submits a future, and gives its tracker.
+    fn track(&self, values: Values) -> TokenStream {
+        let (private, prepare) = (&self.site.private, self.prepare(values));
+        quote!(#private::Prepared::submit_future(#prepare))
+    }
+
     /// An expression for the runtime's `Option<Prepared>`, which has evaluated `values`.
     fn prepare(&self, values: Values) -> TokenStream {
         let site = &self.site;
         let (private, reference, constant) = (&site.private, site.reference(), site.constant());
-        // `&*` makes a closure around this capture the token itself, and not borrow the variable.
-        let written_in = site.option(self.context.call.as_ref().map(|call| quote!(&*#call)));
+        let written_in = self.written_in();
         let prepared = quote!(#private::Site::prepare(#reference, #constant, #written_in));
         if values.is_empty() {
             prepared
@@ -136,10 +147,10 @@ impl Task<'_> {
 
     fn future(&self, values: Values, walker: &Walker, future: &TokenStream) -> TokenStream {
         let (private, tracker) = (&self.site.private, local("tracker"));
-        let prepare = self.prepare(values);
+        let track = self.track(values);
         let call = walker.binding(&quote!(#private::Tracker::token(&#tracker)));
         quote!({
-            let #tracker = #private::Prepared::submit_future(#prepare);
+            let #tracker = #track;
             #call
             #private::Instrumented::new(#tracker, #future)
         })
@@ -149,7 +160,7 @@ impl Task<'_> {
     /// before it, and the task and values with which it wraps a future.
     fn per_future(&self, closure: &Closure) -> (TokenStream, Self, Values) {
         let (private, outer) = (&self.site.private, local("outer"));
-        let written_in = self.site.option(self.context.call.as_ref().map(|call| quote!(&*#call)));
+        let written_in = self.written_in();
         let (at_wrap, at_run) = self.split_values(&closure.parameters);
         let (carry, at_run) = self.carry(&at_wrap, at_run);
         let prepare = (!at_wrap.is_empty()).then(|| {
@@ -184,8 +195,7 @@ impl Task<'_> {
     /// `None` unless the closure ends in an async block, such as `|x| async move {…}`.
     fn closure_of_future(&self, closure: &Closure) -> Option<TokenStream> {
         let (before, inner, at_run) = self.per_future(closure);
-        let (private, prepare) = (&self.site.private, inner.prepare(at_run));
-        let track = quote!(#private::Prepared::submit_future(#prepare));
+        let track = inner.track(at_run);
         let statements = future_tail::expand(&self.site, &track, &closure.body_as_block())?;
         let closure = closure.with_body(statements);
         Some(quote!({ #before #closure }))

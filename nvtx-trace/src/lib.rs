@@ -2,6 +2,7 @@
 //! that hold them and the statistics over them.
 #![forbid(unsafe_code)]
 
+mod cover;
 mod event;
 mod formats;
 mod spreadsheet;

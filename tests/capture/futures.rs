@@ -1,14 +1,12 @@
 //! Futures that a capture sees only part of, and how polls are counted.
 
-use std::pin::{Pin, pin};
-use std::task::{Context, Poll, Waker};
+use std::pin::pin;
+use std::task::Poll;
 
 use nvtx_capture::{capture, capture_all_threads, capture_async};
 use nvtx_runtime::{nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
 
-fn poll<F: Future>(future: Pin<&mut F>) -> Poll<F::Output> {
-    future.poll(&mut Context::from_waker(Waker::noop()))
-}
+use crate::support::poll_once;
 
 async fn pause(mut polls: u32) {
     std::future::poll_fn(|_| {
@@ -24,7 +22,7 @@ async fn pause(mut polls: u32) {
 fn a_future_that_is_still_pending_is_one_task_without_an_end() {
     let (_future, trace) = capture(|| {
         let mut future = Box::pin(nvtx_task!(pause(9)));
-        (0..3).for_each(|_| _ = poll(future.as_mut()));
+        (0..3).for_each(|_| _ = poll_once(future.as_mut()));
         future
     });
     let [task] = trace.tasks().collect::<Vec<_>>()[..] else { panic!("{}", trace.tree()) };
@@ -42,8 +40,8 @@ async fn long_lived() {
 #[test]
 fn the_polls_of_an_earlier_async_function_are_no_tasks() {
     let mut future = pin!(long_lived());
-    assert!(poll(future.as_mut()).is_pending());
-    let (_, trace) = capture_all_threads(|| poll(future));
+    assert!(poll_once(future.as_mut()).is_pending());
+    let (_, trace) = capture_all_threads(|| poll_once(future));
     let mut polls = trace
         .ranges_named("long lived")
         .filter(|range| range.thread().name() == std::thread::current().name());
@@ -54,7 +52,7 @@ fn the_polls_of_an_earlier_async_function_are_no_tasks() {
 fn assertions_count_a_future_once() {
     let ((), trace) = capture(|| {
         let mut future = pin!(nvtx_task!(long_lived()));
-        while poll(future.as_mut()).is_pending() {}
+        while poll_once(future.as_mut()).is_pending() {}
     });
     assert_eq!(
         (trace.ranges_named("task").count(), trace.ranges_named("long lived").count()),
@@ -67,7 +65,9 @@ fn assertions_count_a_future_once() {
 #[test]
 fn an_async_capture_owns_a_future_that_was_wrapped_before_it() {
     let wrapped = nvtx_task!(async { nvtx_mark!("inside") });
-    let Poll::Ready(((), trace)) = poll(pin!(capture_async(wrapped))) else { panic!("pending") };
+    let Poll::Ready(((), trace)) = poll_once(pin!(capture_async(wrapped))) else {
+        panic!("pending")
+    };
     assert_eq!(trace.tree(), "task [capture]\n  • inside");
 }
 

@@ -3,6 +3,8 @@
 #[allow(dead_code)]
 #[path = "../support/parallel_read.rs"]
 mod parallel_read;
+#[path = "../support/mod.rs"]
+mod support;
 
 mod assertions;
 mod futures;

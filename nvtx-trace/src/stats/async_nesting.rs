@@ -1,7 +1,8 @@
 //! Recursion and own time of start/end ranges. These overlap freely, so unlike with pushed ranges,
 //! only the tree says which is inside which.
 
-use super::{Cover, nanos};
+use super::nanos;
+use crate::cover::Cover;
 use crate::timeline::Step;
 use crate::{Range, RangeKind, Timeline};
 
@@ -25,7 +26,6 @@ struct Enclosing {
 #[derive(Debug)]
 struct Measured {
     row: usize,
-    overlaps: Overlaps,
     /// What its row's entry was before it.
     outer: Option<Enclosing>,
 }
@@ -45,7 +45,8 @@ pub(super) fn measure(
     let mut path: Vec<(u32, Option<Measured>)> = Vec::new();
     timeline.walk(|step| match step {
         Step::Enter(range) => {
-            let (start, end) = (nanos(range.start()), range.end().map_or(u64::MAX, nanos));
+            let (start, end) = range.nanos();
+            let end = end.unwrap_or(u64::MAX);
             let tasks = path.last().map_or(0, |&(tasks, _)| tasks);
             let tasks = tasks + u32::from(range.task().is_some());
             let measured = row_of(range).filter(|_| is_start_end(range)).map(|row| {
@@ -55,14 +56,14 @@ pub(super) fn measure(
                 let with_itself = end - start - cover.add(start, end);
                 enclosing[row] = Some(Enclosing { tasks, cover });
                 let with_children = end - start - range.exclusive().map_or(0, nanos);
-                Measured { row, overlaps: Overlaps { with_itself, with_children }, outer }
+                report(row, Overlaps { with_itself, with_children });
+                Measured { row, outer }
             });
             path.push((tasks, measured));
         }
         Step::Leave => {
             if let Some((_, Some(measured))) = path.pop() {
                 enclosing[measured.row] = measured.outer;
-                report(measured.row, measured.overlaps);
             }
         }
     });

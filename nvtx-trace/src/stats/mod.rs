@@ -27,7 +27,6 @@
 mod async_nesting;
 mod calls;
 mod comparison;
-mod cover;
 mod distribution;
 mod gate;
 mod key;
@@ -46,8 +45,6 @@ pub use gate::{Failure, Gate, Run, Verdict};
 pub use key::RangeKey;
 pub use ranges::{RangeReport, RangeStats};
 pub use threads::ThreadStats;
-
-pub(crate) use cover::Cover;
 
 use crate::Timeline;
 

@@ -9,7 +9,8 @@ use indexmap::IndexMap;
 
 use super::payloads::{PayloadSum, PayloadTally};
 use super::selection::{BySite, Selection};
-use super::{Cover, Distribution, RangeKey, async_nesting, duration};
+use super::{Distribution, RangeKey, async_nesting, duration};
+use crate::cover::Cover;
 use crate::{Range, RangeKind, Timeline};
 
 /// The ranges of one domain, name and kind.

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use super::fraction;
 use super::selection::{BySite, Selection};
-use super::{Cover, fraction};
+use crate::cover::Cover;
 use crate::{RangeKind, Task, Thread, Timeline};
 
 /// How one thread spent the time from the trace's first range or mark to its last.

@@ -1,7 +1,7 @@
 //! Which event is inside which, and the time that is left to each.
 
 use super::catalog::Kind;
-use crate::stats::Cover;
+use crate::cover::Cover;
 
 /// An event of one trace. Times are in microseconds.
 #[derive(Clone, Copy, Debug)]

@@ -7,8 +7,8 @@ use nvtx_protocol::Payload;
 
 use super::rows::{Index, OPEN, Row, Shape, Site, look_up};
 use super::{Call, Task, Thread, Timeline, identified_by_index};
+use crate::cover::Cover;
 use crate::event::Color;
-use crate::stats::Cover;
 
 /// How a range was opened and closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
