@@ -15,6 +15,7 @@ mod timeline;
 mod trace;
 #[cfg(feature = "view")]
 mod view;
+mod warning;
 
 pub use event::{Attributes, Color, Event, EventKind, ThreadId};
 pub use formats::Error;
@@ -35,6 +36,7 @@ pub mod __private {
     pub use crate::stats::internal::*;
     pub use crate::text::{Printable, Readable};
     pub use crate::trace::TraceBuilder;
+    pub use crate::warning::Warning;
 
     /// What `nvtx summarize` runs.
     #[cfg(feature = "__summarize")]

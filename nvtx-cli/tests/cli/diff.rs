@@ -1,7 +1,7 @@
 use nvtx_trace::{Event, EventKind, ThreadId};
 use serde_json::{Value, json};
 
-use crate::support::{Run, Sandbox, fixture, trace_of};
+use crate::support::{Run, Sandbox, fixture, gzip, trace_of};
 
 const MS: u64 = 1_000_000;
 
@@ -105,6 +105,10 @@ fn a_gate_fails_on_what_it_cannot_judge_and_says_why() {
     sandbox.save("b/lossy", &read.events().chain([lost]).collect());
     sandbox.write("cut", sandbox.read("base") + r#"{"time":"#);
     sandbox.write("cut.json", r#"{"traceEvents":[{"ph":"X","name":"read","ts":0,"dur":1},{"ph"#);
+    let recording = include_bytes!("../../../nvtx-trace/tests/fixtures/v1.nvtx");
+    sandbox.write("cut.nvtx", &recording[..recording.len() - 1]);
+    let packed = gzip(&sandbox.read("base"));
+    sandbox.write("cut.gz", &packed[..packed.len() - 1]);
     for (sides, reason) in [
         ("base empty", "empty: new run 1 is empty"),
         ("empty empty", "empty: base run 1 is empty"),
@@ -113,12 +117,26 @@ fn a_gate_fails_on_what_it_cannot_judge_and_says_why() {
         ("a b", "lossy: new run 4 lost 7 events"),
         ("base cut", "cut: new run 1 is cut off"),
         ("cut.json cut.json", "cut.json: base run 1 is cut off"),
+        ("cut.nvtx cut.nvtx", "cut.nvtx: base run 1 is cut off"),
+        ("base cut.gz", "cut.gz: new run 1 is cut off"),
     ] {
         let error = diff(&sandbox, &format!("{sides} --fail-over 1000%")).fails(1);
         let warning = diff(&sandbox, sides);
         assert!(error.contains(reason) && warning.stderr.contains(reason), "{error}\n{warning:?}");
         warning.ok();
     }
+}
+
+#[test]
+fn a_warning_that_only_quotes_the_words_cut_off_fails_no_gate() {
+    let sandbox = sandbox();
+    sandbox.write(
+        "later",
+        sandbox.read("base") + "{\"time\":0,\"pid\":1,\"tid\":1,\"event\":\"cut off\"}\n",
+    );
+    let run = diff(&sandbox, "base later --fail-over 0%");
+    assert!(run.stderr.contains("such as `cut off`"), "{run:?}");
+    run.ok();
 }
 
 #[test]

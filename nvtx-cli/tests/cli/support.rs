@@ -1,14 +1,22 @@
 //! What the tests of every subcommand need.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use flate2::write::GzEncoder;
 use nvtx_trace::{Attributes, Event, EventKind, ThreadId, Trace};
 
 /// A file under the repository's `tests/fixtures`.
 pub fn fixture(path: &str) -> String {
     format!("{}/../tests/fixtures/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
 }
 
 /// An empty folder for the command to run in.

@@ -38,7 +38,7 @@ impl<R: Read> Read for Gunzip<'_, R> {
                 if self.unpacked == 0 {
                     return Err(Problem::invalid("the gzip stream is cut off at its start").into());
                 }
-                self.reading.warn("the gzip stream is cut off");
+                self.reading.warn_of_cut("the gzip stream is cut off");
                 self.cut_off = true;
                 0
             }

@@ -67,7 +67,9 @@ pub(super) fn read(
 
     let (len, expected) = (input.seek(SeekFrom::End(0))?, wide(&header, file::END));
     if len < expected {
-        reading.warn(format_args!("cut off at byte {len} of {expected}; read all that is whole"));
+        reading.warn_of_cut(format_args!(
+            "cut off at byte {len} of {expected}; read all that is whole"
+        ));
     }
     if let errno @ 1.. = word(&header, file::ERROR) {
         let cause = if cfg!(target_os = "linux") {

@@ -11,6 +11,7 @@ use super::{native, ndjson, unicode};
 use crate::event::Sink;
 use crate::timeline::{Timeline, TimelineBuilder};
 use crate::trace::{Trace, TraceBuilder};
+use crate::warning::Warning;
 
 impl Timeline {
     /// Reads a file, whose format is told by its content: `.nvtx`, ndjson, Chrome JSON (with the
@@ -75,7 +76,7 @@ pub fn read_files(
     paths: &[impl AsRef<Path>],
     progress: &dyn Fn(Progress),
     sink: &mut dyn Sink,
-) -> Result<Vec<String>, Error> {
+) -> Result<Vec<Warning>, Error> {
     let size = |path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len());
     let sizes: Vec<Option<u64>> = paths.iter().map(size).collect();
     let total = sizes.iter().try_fold(0u64, |sum, size| sum.checked_add((*size)?));

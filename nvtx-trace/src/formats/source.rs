@@ -8,6 +8,7 @@ use std::path::Path;
 
 use super::error::{self, Problem};
 use super::limits;
+use crate::warning::Warning;
 
 /// The size of read buffers.
 pub(super) const BUFFER: usize = 1 << 16;
@@ -16,7 +17,7 @@ pub(super) const BUFFER: usize = 1 << 16;
 pub(crate) struct Reading<'a> {
     path: Option<&'a Path>,
     progress: &'a dyn Fn(u64),
-    warnings: RefCell<Vec<String>>,
+    warnings: RefCell<Vec<Warning>>,
 }
 
 impl<'a> Reading<'a> {
@@ -24,9 +25,18 @@ impl<'a> Reading<'a> {
         Self { path, progress, warnings: RefCell::default() }
     }
 
-    /// Notes something that the user should know, such as a cut. The file's name is added.
+    /// Notes something that the user should know. The file's name is added.
     pub(crate) fn warn(&self, message: impl fmt::Display) {
-        self.warnings.borrow_mut().push(error::line(self.path, message));
+        self.note(message, false);
+    }
+
+    /// Notes that the file's end is missing, which also fails a gate.
+    pub(super) fn warn_of_cut(&self, message: impl fmt::Display) {
+        self.note(message, true);
+    }
+
+    fn note(&self, message: impl fmt::Display, is_cut: bool) {
+        self.warnings.borrow_mut().push(Warning { line: error::line(self.path, message), is_cut });
     }
 
     /// Says that this many bytes of the file are dealt with.
@@ -34,7 +44,7 @@ impl<'a> Reading<'a> {
         (self.progress)(bytes);
     }
 
-    pub(super) fn take_warnings(&self) -> Vec<String> {
+    pub(super) fn take_warnings(&self) -> Vec<Warning> {
         self.warnings.take()
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn read_whole_text<'a>(
         return Err(too_large());
     }
     if let Some(warning) = reading.take_warnings().pop() {
-        return Err(Problem::Invalid(warning));
+        return Err(Problem::Invalid(warning.line));
     }
     str::from_utf8(buffer).map_err(|error| {
         let lines = buffer[..error.valid_up_to()].split(|&byte| byte == b'\n');

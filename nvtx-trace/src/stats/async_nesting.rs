@@ -1,9 +1,9 @@
 //! Recursion and own time of start/end ranges. These overlap freely, so unlike with pushed ranges,
 //! only the tree says which is inside which.
 
-use super::nanos;
 use crate::cover::Cover;
 use crate::timeline::Step;
+use crate::timeline::nanos;
 use crate::{Range, RangeKind, Timeline};
 
 /// The parts of a start/end range's duration that are also another range's.

@@ -5,8 +5,9 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::selection::{BySite, Selection};
-use super::{Distribution, fraction, nanos};
+use super::{Distribution, fraction};
 use crate::cover::Cover;
+use crate::timeline::nanos;
 use crate::{Call, Range, Task, Timeline};
 
 /// One call and its tasks. The tasks of a call that was opened inside it belong to that call.

@@ -89,11 +89,6 @@ fn duration(nanos: u128) -> Duration {
     Duration::new(seconds, (nanos % 1_000_000_000) as u32)
 }
 
-/// A time of a timeline, which always fits.
-fn nanos(time: Duration) -> u64 {
-    time.as_nanos() as u64
-}
-
 /// `part` over `whole`, or 0 if there is no whole.
 fn fraction(part: Duration, whole: Duration) -> f64 {
     if whole.is_zero() { 0.0 } else { part.div_duration_f64(whole) }

@@ -102,7 +102,7 @@ impl RangeTally {
     /// Adds the selected ranges of `timeline`.
     pub fn add(&mut self, timeline: &Timeline, selection: &Selection<'_>) {
         self.lost = self.lost.saturating_add(timeline.faults().lost);
-        self.is_cut_off |= timeline.warnings().any(tells_of_a_cut);
+        self.is_cut_off |= timeline.warnings.iter().any(|warning| warning.is_cut);
         let threads = selection.threads(timeline);
         let has_window = selection.has_window();
         let is_selected = |range: Range<'_>| {
@@ -183,11 +183,6 @@ impl RangeTally {
         rows.sort_unstable_by(|a, b| b.inclusive.cmp(&a.inclusive).then_with(|| a.key.cmp(&b.key)));
         RangeReport { rows, lost: self.lost, is_cut_off: self.is_cut_off }
     }
-}
-
-/// Whether a reader's warning, which begins with the file's name, says that its end is missing.
-fn tells_of_a_cut(warning: &str) -> bool {
-    warning.split_once(": ").map_or(warning, |(_, message)| message).contains("cut off")
 }
 
 /// How far each row's ranges reach on each thread, for as long as that can still matter.

@@ -32,6 +32,7 @@ pub use tree::Tree;
 pub(crate) use walk::Step;
 
 use crate::symbols::{Symbol, Symbols};
+use crate::warning::Warning;
 use rows::{CallRow, Groups, Index, Row, RunRow, Shape, Site, TaskRow, ThreadRow};
 
 /// The ranges, marks, calls, tasks and threads of a trace. Times count from the recording's start.
@@ -59,11 +60,16 @@ pub struct Timeline {
     /// Keyed by process too, and by `None` for a process that inherited the name through `fork`.
     category_names: HashMap<(Option<u32>, Symbol, u32), Symbol>,
     faults: Faults,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
     span: Option<(u64, u64)>,
     children: OnceLock<Groups>,
     tasks_of_call: OnceLock<Groups>,
     calls_of_call: OnceLock<Groups>,
+}
+
+/// A time of a timeline, which always fits.
+pub(crate) fn nanos(time: Duration) -> u64 {
+    time.as_nanos() as u64
 }
 
 impl Timeline {
@@ -100,7 +106,7 @@ impl Timeline {
 
     /// What was wrong with the file that it was read from, such as being cut off: one line each.
     pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.warnings.iter().map(String::as_str)
+        self.warnings.iter().map(|warning| &*warning.line)
     }
 
     /// Whether there is neither a range nor a mark.

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 
 use super::column::{Lines, Numbers, Steps};
 use super::lanes::Lanes;
+use crate::timeline::nanos;
 use crate::{Call, Mark, Range, RangeKind, Timeline};
 
 /// A struct of columns, which it writes under the names `table.column`.
@@ -104,10 +105,6 @@ pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> 
     items.table.write(out)?;
     write_calls(timeline, origin, out)?;
     write_tasks(timeline, origin, out)
-}
-
-fn nanos(duration: Duration) -> u64 {
-    duration.as_nanos() as u64
 }
 
 /// The tables that are filled in one pass over the ranges and marks.

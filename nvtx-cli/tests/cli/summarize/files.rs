@@ -1,16 +1,7 @@
-use std::io::Write;
-
-use flate2::write::GzEncoder;
 use serde_json::json;
 
 use super::{HEADER, event, report, summarize, totals, with_events, write_trace};
-use crate::support::Sandbox;
-
-fn gzip(text: &str) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
-}
+use crate::support::{Sandbox, gzip};
 
 #[test]
 fn a_trace_reads_the_same_however_it_was_saved() {

@@ -42,7 +42,8 @@ pub(super) fn read(
     }
     if !is_whole {
         let line = frames.line;
-        reading.warn(format_args!("cut off in line {line}; the events before that were read"));
+        reading
+            .warn_of_cut(format_args!("cut off in line {line}; the events before that were read"));
     }
     events.finish(reading)?.drain(sink);
     Ok(())

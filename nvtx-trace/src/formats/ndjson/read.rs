@@ -71,8 +71,9 @@ pub(in crate::formats) fn read(
         match reader.line(bytes.trim_ascii_end(), sink) {
             Ok(()) => {}
             Err(_) if reader.has_header && is_cut_off(&bytes) && at_end(&mut input)? => {
-                reading
-                    .warn(format_args!("cut off in line {number}; the lines before it were read"));
+                reading.warn_of_cut(format_args!(
+                    "cut off in line {number}; the lines before it were read"
+                ));
                 break;
             }
             Err(cause) => return Err(at_line(cause)),
