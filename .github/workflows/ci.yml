@@ -10,6 +10,10 @@ permissions:
 
 jobs:
   checks:
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, .ci/check-memory thread, .ci/check-install packages]
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
@@ -20,4 +24,4 @@ jobs:
         with:
           init-shell: none
           micromamba-binary-path: /usr/local/bin/micromamba
-      - run: .ci/run
+      - run: ${{ matrix.command }}
