@@ -9,6 +9,9 @@ pub struct Printable<'a>(pub &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.0.contains(acts_on_terminal) {
+            return f.write_str(self.0);
+        }
         for character in self.0.chars() {
             if acts_on_terminal(character) {
                 write!(f, "{}", character.escape_default())?;
@@ -33,7 +36,7 @@ impl fmt::Display for Readable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let nanos = self.0.as_nanos() as f64;
         let (value, unit) = match nanos {
-            ..1e3 => return write!(f, "{nanos} ns"),
+            ..1e3 => return write!(f, "{} ns", self.0.subsec_nanos()),
             ..999.5e3 => (nanos / 1e3, "µs"),
             ..999.5e6 => (nanos / 1e6, "ms"),
             _ => (nanos / 1e9, "s"),

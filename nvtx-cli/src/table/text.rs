@@ -50,6 +50,7 @@ impl Layout {
         out: &mut dyn Write,
         cells: impl Iterator<Item = (String, Style)>,
     ) -> io::Result<()> {
+        let mut line = Vec::with_capacity(256);
         // Where the cursor is, and where the next column begins.
         let (mut cursor, mut left) = (0, 0);
         for ((text, style), (&room, &is_text)) in cells.zip(self.widths.iter().zip(&self.is_text)) {
@@ -60,13 +61,18 @@ impl Layout {
                 continue;
             }
             if cursor > 0 && cursor + GAP > start {
-                writeln!(out)?;
+                line.push(b'\n');
                 cursor = 0;
             }
-            let style = if self.coloured { style } else { Style::new() };
-            write!(out, "{}{style}{text}{style:#}", " ".repeat(start - cursor))?;
+            line.resize(line.len() + start - cursor, b' ');
+            if self.coloured {
+                write!(line, "{style}{text}{style:#}")?;
+            } else {
+                line.extend_from_slice(text.as_bytes());
+            }
             cursor = start + width;
         }
-        writeln!(out)
+        line.push(b'\n');
+        out.write_all(&line)
     }
 }

@@ -195,6 +195,9 @@ struct OpenRows {
 impl OpenRows {
     /// The part of a range that is new for its row and thread. Ranges must come in order of start.
     fn cover(&mut self, row: usize, thread: usize, start: u64, end: u64) -> u64 {
+        if let Some(cover) = self.covers.get_mut(&(row, thread)) {
+            return cover.add(start, end);
+        }
         if self.covers.len() > self.prune_above {
             self.covers.retain(|_, cover| cover.reached() > start);
             self.prune_above = 2 * self.covers.len() + 4096;
