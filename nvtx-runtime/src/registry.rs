@@ -7,13 +7,13 @@ use nvtx_protocol::abi::{self, EventAttributes, Functions, Handle};
 
 use crate::cold::{self, Exclusive};
 use crate::filter::{Filter, Level, Threshold};
-use crate::list::List;
+use crate::set::Set;
 use crate::text::{Text, stable_hash};
 use crate::{backend, thread};
 
 /// Each domain is created once, since Nsight counts the ranges of one that two threads created
 /// twice.
-static DOMAINS: [List<LiveDomain>; 32] = [const { List::new() }; 32];
+static DOMAINS: Set<LiveDomain> = Set::new();
 
 /// A domain that the tool has been told of.
 pub(crate) struct LiveDomain {
@@ -22,7 +22,7 @@ pub(crate) struct LiveDomain {
     name: Box<str>,
     /// What `NVTX_FILTER` says of it, if anything.
     pub(crate) threshold: Option<Threshold>,
-    named_categories: List<u32>,
+    named_categories: Set<u32>,
 }
 
 /// A name, as the tool will be given it.
@@ -63,10 +63,9 @@ impl LiveDomain {
 
     pub(crate) fn with_hash(name: &str, hash: u32) -> Option<&'static Self> {
         let tool = backend::functions()?;
-        let bucket = &DOMAINS[hash as usize % DOMAINS.len()];
         cold::once(
-            || bucket.find(|domain| *domain.name == *name),
-            |only| bucket.append(only, Self::create(only, tool, name)),
+            || DOMAINS.find(hash, |domain| *domain.name == *name),
+            |only| DOMAINS.insert(only, hash, Self::create(only, tool, name)),
         )
     }
 
@@ -77,7 +76,7 @@ impl LiveDomain {
             _ => unsafe { (tool.create_domain)(Text::new(name).as_ptr()) },
         };
         let threshold = Filter::from_environment(only).threshold(name);
-        Self { tool: *tool, handle, name: name.into(), threshold, named_categories: List::new() }
+        Self { tool: *tool, handle, name: name.into(), threshold, named_categories: Set::new() }
     }
 
     #[inline]
@@ -90,11 +89,11 @@ impl LiveDomain {
     pub(crate) fn category(&self, name: &str) -> u32 {
         let number = (stable_hash(name.as_bytes()) >> 1).max(1);
         cold::once(
-            || self.named_categories.find(|&named| named == number),
+            || self.named_categories.find(number, |&named| named == number),
             |only| {
                 // SAFETY: the handle is the tool's, and the name outlives the call.
                 unsafe { (self.tool.name_category)(self.handle, number, Text::new(name).as_ptr()) };
-                self.named_categories.append(only, number)
+                self.named_categories.insert(only, number, number)
             },
         );
         number

@@ -8,9 +8,9 @@ use crate::color::{self, Color};
 use crate::domain::Domain;
 use crate::filter::Level;
 use crate::function_name::function_name;
-use crate::list::List;
 use crate::range::{Label, Registered, Style};
 use crate::registry::{LiveDomain, Pushed};
+use crate::set::Set;
 use crate::text::Text;
 use crate::{backend, cold};
 
@@ -44,8 +44,8 @@ pub struct Spec {
 pub struct Site {
     spec: Spec,
     /// Usually one. A task has one for each domain that it is called from, and a generic function
-    /// one for each constant that names it.
-    bindings: List<Binding>,
+    /// one for each constant that names it. That is too few to hash.
+    bindings: Set<Binding>,
 }
 
 /// A site as the tool knows it.
@@ -63,7 +63,7 @@ pub struct Binding {
 impl Site {
     /// A site that has not run yet.
     pub const fn new(spec: Spec) -> Self {
-        Self { spec, bindings: List::new() }
+        Self { spec, bindings: Set::new() }
     }
 
     /// All that the plainest annotation does, in one call.
@@ -110,7 +110,7 @@ impl Site {
         call_domain: Option<&'static LiveDomain>,
         constant: Option<&'static str>,
     ) -> Option<&'static Binding> {
-        self.bindings.find(|binding| {
+        self.bindings.find(0, |binding| {
             binding.call_domain.map(ptr::from_ref) == call_domain.map(ptr::from_ref)
                 && binding.constant == constant
         })
@@ -145,7 +145,7 @@ impl Site {
                 }
                 let (has_payload, attributes) = (spec.has_payload, style.constant_attributes());
                 let binding = Binding { style, call_domain, has_payload, constant, attributes };
-                self.bindings.append(only, binding)
+                self.bindings.insert(only, 0, binding)
             },
         )
     }
