@@ -1,6 +1,7 @@
 //! Names each thread to the tool at its first event.
 
 use std::cell::Cell;
+use std::thread::{self, Thread};
 
 use nvtx_protocol::abi::Functions;
 
@@ -29,12 +30,19 @@ fn name(tool: &Functions) {
 
     INTRODUCED.set(true);
     let _ = KEEP_LOADED.try_with(|_| ());
-    // `current` panics once Rust has torn the thread down, and C's destructors run later still.
-    let Ok(thread) = std::panic::catch_unwind(std::thread::current) else { return };
+    let Some(thread) = current_if_named() else { return };
     if let (Some(id), Some(name)) = (os_id(), thread.name()) {
         // SAFETY: the name is a C string that outlives the call.
         unsafe { (tool.name_thread)(id, Text::new(name).as_ptr()) };
     }
+}
+
+/// `thread::current` panics once Rust has torn the thread down, and C's destructors run later still.
+/// Only a scope looks without panicking, and only its `Debug` tells. Should that text change, names
+/// are still found, and the panic is still caught where it unwinds.
+fn current_if_named() -> Option<Thread> {
+    let is_unnamed = thread::scope(|scope| format!("{scope:?}").contains("name: None"));
+    if is_unnamed { None } else { std::panic::catch_unwind(thread::current).ok() }
 }
 
 /// The id by which NVTX knows this thread.

@@ -7,6 +7,8 @@ use std::thread;
 use nvtx_capture::{Payload, capture, capture_all_threads};
 use nvtx_runtime::{Domain, nvtx_scope, nvtx_task};
 
+use crate::support::in_own_process;
+
 #[test]
 fn four_threads_at_once_have_four_ids_and_four_stacks() {
     let barrier = &Barrier::new(4);
@@ -60,6 +62,31 @@ fn ranges_in_thread_local_destructors_are_kept() {
         thread::spawn(|| FAREWELL.with(|_| Domain::GLOBAL.mark("hello"))).join().unwrap();
     });
     assert_eq!(trace.ranges_named("farewell").filter_map(|range| range.duration()).count(), 2);
+}
+
+#[test]
+fn a_first_event_in_a_destructor_of_c_does_not_panic() {
+    unsafe extern "C" {
+        fn pthread_key_create(key: &mut u32, destructor: extern "C" fn(usize)) -> i32;
+        fn pthread_setspecific(key: u32, value: usize) -> i32;
+    }
+
+    extern "C" fn farewell(_: usize) {
+        Domain::GLOBAL.mark("late");
+    }
+
+    // SAFETY: the signatures are the C library's, and the destructor does not read the value.
+    let leave_destructor = || unsafe {
+        let mut key = 0;
+        assert_eq!([pthread_key_create(&mut key, farewell), pthread_setspecific(key, 1)], [0, 0]);
+    };
+    let stderr = in_own_process(&[], || {
+        let named = thread::Builder::new().name("named".into());
+        let ((), trace) =
+            capture_all_threads(|| named.spawn(leave_destructor).unwrap().join().unwrap());
+        assert_eq!(trace.tree(), "• late");
+    });
+    assert_eq!(stderr.unwrap_or_default(), "");
 }
 
 #[test]
