@@ -5,6 +5,7 @@
 mod programs;
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
 use programs::{example, nvtx, run};
@@ -36,6 +37,21 @@ fn parallel_read_names_a_missing_file() {
     assert_eq!(output.status.code(), Some(1));
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!(message, "error: no-such-file: No such file or directory (os error 2)\n");
+}
+
+#[test]
+#[ignore = "needs root, or sudo without a password"]
+fn a_privileged_program_loads_no_tool_that_its_environment_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let is_root = folder.path().metadata().unwrap().uid() == 0;
+    let is_recorded_with = |groups: &str| {
+        let mut command = Command::new(if is_root { "env" } else { "sudo" });
+        command.args([&nvtx(), "record", "--force", "setpriv", "--keep-groups", groups]);
+        run(command.args([&example("parallel_read"), "/etc/passwd"]).current_dir(&folder));
+        !nvtx_trace::Timeline::open(folder.path().join("run.nvtx")).unwrap().is_empty()
+    };
+    assert!(is_recorded_with("--regid=1"));
+    assert!(!is_recorded_with("--egid=1"));
 }
 
 #[test]

@@ -10,6 +10,9 @@ pub(super) struct Library(NonNull<c_void>);
 
 impl Library {
     pub(super) fn open(path: &OsStr) -> Option<Self> {
+        if is_privileged() {
+            return None;
+        }
         let path = CString::new(path.as_bytes()).ok()?;
         // SAFETY: the path ends in NUL, and whoever set it asked for this library's code to run.
         NonNull::new(unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) }).map(Self)
@@ -22,6 +25,19 @@ impl Library {
             std::mem::transmute::<*mut c_void, Option<Initialize>>(symbol)
         }
     }
+}
+
+/// Whether the program has rights that its caller, who wrote the environment, lacks.
+#[cfg(target_os = "linux")]
+fn is_privileged() -> bool {
+    // SAFETY: it only reads what the kernel gave the process.
+    unsafe { libc::getauxval(libc::AT_SECURE) != 0 }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_privileged() -> bool {
+    // SAFETY: these take no arguments and cannot fail.
+    unsafe { libc::getuid() != libc::geteuid() || libc::getgid() != libc::getegid() }
 }
 
 impl Drop for Library {
