@@ -156,3 +156,18 @@ fn the_manual_shows_what_is_written() {
     assert_eq!(ranges(&open(example)), ["app:read 100..400"]);
     assert_eq!(ndjson(&open(example)), example);
 }
+
+#[test]
+fn an_appended_part_keeps_its_own_times() {
+    let part = |end: u64| {
+        let push = r#"{"time":10,"pid":1,"tid":1,"event":"push"}"#;
+        format!("{HEADER}{push}\n{{\"time\":{end},\"pid\":1,\"tid\":1,\"event\":\"pop\"}}\n")
+    };
+    let text = part(40) + &part(20);
+    let timeline = nvtx_trace::Timeline::open(crate::support::file(&text)).unwrap();
+    for timeline in [&timeline, &open(&text), &Trace::read_ndjson(text.as_bytes()).unwrap()] {
+        let ranges =
+            timeline.ranges().map(|range| (range.duration().unwrap().as_nanos(), range.parent()));
+        assert_eq!(ranges.collect::<Vec<_>>(), [(30, None), (10, None)]);
+    }
+}

@@ -12,6 +12,7 @@ pub(super) use read::{is_ndjson, read};
 pub use write::NdjsonWriter;
 
 use super::error::Error;
+use super::pids::DistinctPids;
 use super::source::{Reading, Source};
 use super::unicode;
 use crate::trace::{Trace, TraceBuilder};
@@ -43,8 +44,9 @@ impl Trace {
     pub fn read_ndjson(input: impl Read) -> Result<Self, Error> {
         let reading = Reading::new(None, &|_| {});
         let mut builder = TraceBuilder::default();
+        let mut sink = DistinctPids::new(&mut builder);
         Source::new(input, None, &reading)
-            .and_then(|source| read(unicode::decode(source.content)?, &reading, &mut builder))
+            .and_then(|source| read(unicode::decode(source.content)?, &reading, &mut sink))
             .map_err(|problem| Error::new(None, problem))?;
         let mut trace = builder.finish();
         trace.timeline.warnings = reading.take_warnings();

@@ -10,6 +10,7 @@ use super::{FORMAT, VERSION};
 use crate::event::Sink;
 use crate::formats::error::{Problem, counted, json_cause};
 use crate::formats::limits;
+use crate::formats::pids::DistinctPids;
 use crate::formats::source::{BUFFER, Reading};
 
 #[derive(Deserialize)]
@@ -55,7 +56,7 @@ pub(in crate::formats) fn is_ndjson(head: &[u8]) -> bool {
 pub(in crate::formats) fn read(
     input: impl Read,
     reading: &Reading<'_>,
-    sink: &mut impl Sink,
+    sink: &mut DistinctPids<'_>,
 ) -> Result<(), Problem> {
     let mut input = BufReader::with_capacity(BUFFER, input);
     let mut reader = Reader::default();
@@ -109,7 +110,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn line(&mut self, bytes: &[u8], sink: &mut impl Sink) -> Result<(), String> {
+    fn line(&mut self, bytes: &[u8], sink: &mut DistinctPids<'_>) -> Result<(), String> {
         if bytes.is_empty() {
             return Ok(());
         }
@@ -125,8 +126,9 @@ impl Reader {
         let text = str::from_utf8(bytes).map_err(|_| "the text is not UTF-8")?;
         let line: Line = serde_json::from_str(text)
             .map_err(|error| format!("column {}: {}", error.column(), json_cause(&error)))?;
-        // A file that was appended to has further headers.
+        // Each part that was appended begins at time 0, so it is read as another file would be.
         if let Some(header) = line.kind().is_empty().then(|| Header::of(bytes)).flatten() {
+            sink.next_file();
             return header.check();
         }
         match line.event()? {
