@@ -129,6 +129,7 @@ impl Stream {
     }
 
     /// Flushes and closes the stream, and says how it went.
+    #[must_use = "only the report tells of a failed sink; drop the stream to have that printed"]
     pub fn finish(mut self) -> StreamReport {
         self.close()
     }

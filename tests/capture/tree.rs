@@ -60,3 +60,18 @@ fn a_very_deep_tree_is_written_in_linear_space() {
     let tree = trace.tree().to_string();
     assert!(tree.ends_with(" (depth 99999) level\n") && tree.len() < 11_000_000);
 }
+
+/// Users keep this order in their snapshots.
+#[test]
+fn tasks_that_differ_only_deep_down_have_an_order_that_never_changes() {
+    let order = |payloads: [u32; 6]| {
+        let job = |payload| {
+            nvtx_mark!("same");
+            nvtx_mark!("differs", payload = payload);
+        };
+        let ((), trace) =
+            capture(|| payloads.into_iter().for_each(nvtx_task!(|payload| job(payload))));
+        trace.tree().to_string().matches(char::is_numeric).collect::<String>()
+    };
+    assert_eq!([order([1, 2, 3, 4, 5, 6]), order([6, 4, 2, 5, 3, 1])], ["163524"; 2]);
+}

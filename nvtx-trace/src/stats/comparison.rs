@@ -79,6 +79,8 @@ pub struct Side {
     pub time: Spread,
     /// The median of the runs' counts.
     pub count: f64,
+    /// The same, with a future counted once however often it was polled.
+    steady_count: f64,
 }
 
 impl Side {
@@ -96,14 +98,17 @@ impl Side {
         let twice_the_median = |all: &[u128]| all[(all.len() - 1) / 2] + all[all.len() / 2];
         let timed_runs = if measure.is_total() { runs } else { rows.len() };
         let times = sorted(&|row| measure.of(row).as_nanos(), timed_runs);
-        let counts = sorted(&|row| row.durations.count().into(), runs);
+        let median_count = |count: fn(&RangeStats) -> u64| {
+            twice_the_median(&sorted(&|row| count(row).into(), runs)) as f64 / 2.0
+        };
         Some(Self {
             time: Spread {
                 min: duration(times[0]),
                 median: duration(twice_the_median(&times) / 2),
                 max: duration(times[timed_runs - 1]),
             },
-            count: twice_the_median(&counts) as f64 / 2.0,
+            count: median_count(|row| row.durations.count()),
+            steady_count: median_count(|row| row.steady_count),
         })
     }
 }
@@ -195,6 +200,11 @@ impl Change {
     #[doc(hidden)]
     pub fn counts(&self) -> [f64; 2] {
         [self.base, self.new].map(|side| side.map_or(0.0, |side| side.count))
+    }
+
+    /// The counts that a gate judges, which no scheduler changes.
+    pub(super) fn steady_counts(&self) -> [f64; 2] {
+        [self.base, self.new].map(|side| side.map_or(0.0, |side| side.steady_count))
     }
 }
 

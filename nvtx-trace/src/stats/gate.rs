@@ -36,7 +36,8 @@ impl Gate {
         Self { time_percent: Some(percent), ..self }
     }
 
-    /// Fails a range if its count grew by more than `percent`. A new range grew from zero.
+    /// Fails a range if its count grew by more than `percent`. A new range grew from zero. A future
+    /// counts once, however often it was polled.
     pub const fn count_over_percent(self, percent: f64) -> Self {
         Self { count_percent: Some(percent), ..self }
     }
@@ -60,7 +61,7 @@ impl Gate {
                     verdict.failures.push(Failure::Slower(change.clone()));
                 }
             }
-            let [base, new] = change.counts();
+            let [base, new] = change.steady_counts();
             if self.count_percent.is_some_and(|limit| exceeds(percent(base, new), limit)) {
                 verdict.failures.push(Failure::MoreOften(change.clone()));
             }
@@ -187,7 +188,7 @@ impl fmt::Display for Failure {
                 write!(f, "{name}: {} {base} -> {new}{growth}", change.measure)
             }
             Self::MoreOften(change) => {
-                let [base, new] = change.counts();
+                let [base, new] = change.steady_counts();
                 let (name, growth) = (name(&change.key), growth(Some(percent(base, new))));
                 write!(f, "{name}: count {base} -> {new}{growth}")
             }

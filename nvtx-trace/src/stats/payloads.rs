@@ -1,6 +1,6 @@
 //! Sums of payloads.
 
-use crate::Range;
+use crate::Payload;
 
 /// A sum that stays exact for as long as all its terms are integers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,25 +25,21 @@ pub(super) struct PayloadTally {
     integers: i128,
     floats: f64,
     has_float: bool,
-    /// A task's payload is its call's index unless the user gave one, and indices have no sum.
-    has_quantity: bool,
+    has_any: bool,
 }
 
 impl PayloadTally {
     #[inline]
-    pub(super) fn add(&mut self, range: Range<'_>) {
-        let Some(payload) = range.payload() else { return };
-        let integer = payload.as_integer();
-        match integer {
+    pub(super) fn add(&mut self, payload: Payload) {
+        match payload.as_integer() {
             Some(integer) => self.integers += integer,
             None => (self.floats, self.has_float) = (self.floats + payload.as_f64(), true),
         }
-        self.has_quantity = self.has_quantity
-            || range.task().is_none_or(|task| task.default_payload() != Some(payload));
+        self.has_any = true;
     }
 
     pub(super) fn finish(self) -> Option<PayloadSum> {
-        self.has_quantity.then_some(if self.has_float {
+        self.has_any.then_some(if self.has_float {
             PayloadSum::Float(self.integers as f64 + self.floats)
         } else {
             PayloadSum::Integer(self.integers)

@@ -30,12 +30,14 @@ pub struct RangeStats {
     pub exclusive: Duration,
     /// How many never closed.
     pub unclosed: u64,
+    /// Their count, but for polls that another range stands for.
+    pub(super) steady_count: u64,
     payloads: Option<PayloadSum>,
 }
 
 impl RangeStats {
-    /// The sum of the payloads; `None` if there are none, or only the call indices that tasks carry
-    /// by default.
+    /// The sum of the payloads, if there are any. A future's counts once however often it was polled,
+    /// and the call indices that tasks carry by default do not count.
     #[must_use]
     pub fn payload_sum(&self) -> Option<f64> {
         self.payloads.map(PayloadSum::as_f64)
@@ -87,6 +89,7 @@ struct Tally {
     /// The time in the durations that belongs to other ranges.
     not_own: u128,
     unclosed: u64,
+    further_polls: u64,
     payloads: PayloadTally,
 }
 
@@ -149,7 +152,11 @@ impl RangeTally {
             let (Some(row), (start, Some(end))) = (row_of(range), range.nanos()) else { continue };
             let tally = &mut self.rows[row];
             tally.durations.push(end - start);
-            tally.payloads.add(range);
+            if range.is_further_poll() {
+                tally.further_polls += 1;
+            } else if let Some(payload) = range.own_payload() {
+                tally.payloads.add(payload);
+            }
             if range.kind() == RangeKind::PushPop {
                 let new = open.cover(row, range.thread().position(), start, end);
                 tally.repeated += u128::from(end - start - new);
@@ -176,6 +183,7 @@ impl RangeTally {
                 inclusive: durations.sum() - duration(tally.repeated),
                 exclusive: durations.sum() - duration(tally.not_own),
                 unclosed: tally.unclosed,
+                steady_count: durations.count() - tally.further_polls,
                 payloads: tally.payloads.finish(),
             }
         });

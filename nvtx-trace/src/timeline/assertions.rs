@@ -85,7 +85,8 @@ impl Timeline {
         }
         for (earlier, later) in names.iter().zip(names.iter().skip(1)) {
             let start = self.require(later)[0].start();
-            if self.ranges_named(earlier).any(|range| range.end().is_none_or(|end| end > start)) {
+            let mut ends = self.ranges_named(earlier).map(Range::end_of_its_work);
+            if ends.any(|end| end.is_none_or(|end| end > start)) {
                 self.fail(
                     format_args!("expected every {earlier:?} to end before any {later:?} starts"),
                     None,
@@ -111,7 +112,7 @@ impl Timeline {
     }
 
     fn once_per_future<'a>(&'a self, name: &str) -> impl Iterator<Item = Range<'a>> {
-        self.ranges_named(name).filter(|&range| range == range.first_of_its_future())
+        self.ranges_named(name).filter(|range| !range.is_further_poll())
     }
 
     /// The ranges with this name, of which there is at least one.

@@ -126,7 +126,7 @@ impl<'a> Task<'a> {
     }
 
     /// The payload that its ranges have if the user gave them none: the call's index.
-    pub(crate) fn default_payload(self) -> Option<Payload> {
+    pub(super) fn default_payload(self) -> Option<Payload> {
         (!self.row().has_own_payload).then(|| Payload::U64(self.call().index().into()))
     }
 

@@ -55,7 +55,7 @@ pub(super) struct Links {
     pub deferred: Vec<(Index, Scope)>,
     call_indices: HashMap<(Origin, u32), Index>,
     job_indices: HashMap<(Origin, Id), Index>,
-    capture_indices: HashMap<(Origin, u64), Index>,
+    capture_indices: HashMap<Origin, Index>,
 }
 
 impl Links {
@@ -142,7 +142,7 @@ impl Links {
                 self.jobs[job].done = time;
             }
             (Link::Begin, _) => {
-                let capture = self.capture(origin, value);
+                let capture = self.capture(origin);
                 let scope = match context.scope {
                     Scope::Root => Scope::Capture(capture),
                     outer => outer,
@@ -151,7 +151,7 @@ impl Links {
                 thread.frames.open(Closer::End(capture), frame);
             }
             (Link::End, _) => {
-                thread.frames.close(Closer::End(self.capture(origin, value)));
+                thread.frames.close(Closer::End(self.capture(origin)));
             }
             (Link::Call | Link::Async | Link::Replay | Link::Adopt, _) => {}
         }
@@ -186,8 +186,8 @@ impl Links {
         job
     }
 
-    fn capture(&mut self, origin: Origin, number: u64) -> Index {
+    fn capture(&mut self, origin: Origin) -> Index {
         let next = Index::new(self.capture_indices.len());
-        *self.capture_indices.entry((origin, number)).or_insert(next)
+        *self.capture_indices.entry(origin).or_insert(next)
     }
 }

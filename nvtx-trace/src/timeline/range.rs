@@ -223,6 +223,24 @@ impl<'a> Range<'a> {
         first.unwrap_or(self)
     }
 
+    /// Whether another range stands for its future. How many there are is up to the scheduler.
+    #[inline]
+    pub(crate) fn is_further_poll(self) -> bool {
+        self != self.first_of_its_future()
+    }
+
+    /// Its end or, if it shows a task, the task's, which may be many polls later.
+    pub(super) fn end_of_its_work(self) -> Option<Duration> {
+        self.task().map_or(self.end(), Task::end)
+    }
+
+    /// Its payload, unless that is only the call's index, which a task carries by default.
+    #[inline]
+    pub(crate) fn own_payload(self) -> Option<Payload> {
+        self.payload()
+            .filter(|&payload| self.task().and_then(Task::default_payload) != Some(payload))
+    }
+
     /// Whether it is one poll of its parent, an async function annotated with `polls`.
     #[must_use]
     pub fn is_poll(self) -> bool {

@@ -1,15 +1,14 @@
 //! The lines of a tree, in an order that does not depend on scheduling.
 
 use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
 
 use nvtx_protocol::Payload;
 
-use crate::timeline::rows::{Index, OPEN, Shape, look_up};
+use crate::timeline::rows::{Index, Shape, look_up};
 use crate::timeline::{Range, Timeline};
 
 /// A payload that sorts by value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct ByValue(pub Payload);
 
 impl Ord for ByValue {
@@ -25,7 +24,7 @@ impl PartialOrd for ByValue {
 }
 
 /// What a line shows.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Label<'a> {
     pub name: &'a str,
     pub domain: &'a str,
@@ -100,12 +99,11 @@ impl<'a> Nodes<'a> {
         for node in parents_first.into_iter().rev() {
             let children = std::mem::take(&mut self.all[node].children);
             let children = self.ordered(children);
-            let mut hasher = StableHasher::default();
-            self.all[node].label.hash(&mut hasher);
-            children.iter().for_each(|&child| hasher.write_u64(self.all[child].shape));
+            let below = children.iter().map(|&child| self.all[child].shape);
+            let shape = shape_of(self.all[node].label, below);
             let holds_call = children.iter().any(|&child| self.all[child].holds_call);
             let node = &mut self.all[node];
-            (node.children, node.shape) = (children, hasher.finish());
+            (node.children, node.shape) = (children, shape);
             node.holds_call |= holds_call;
         }
         let roots = std::mem::take(&mut self.roots);
@@ -137,16 +135,15 @@ impl<'a> Node<'a> {
         // A mark has all of a range's attributes.
         let range = Range::new(timeline, row);
         let (task, call) = (range.task(), range.call());
-        // A task's default payload depends on what else the process has done.
-        let index = task.and_then(|task| task.default_payload());
         let label = Label {
             name: range.name(),
             domain: range.domain(),
-            payload: range.payload().filter(|&payload| Some(payload) != index).map(ByValue),
+            // A task's default payload depends on what else the process has done.
+            payload: range.own_payload().map(ByValue),
             category: (timeline.site_of(row).category, range.category()),
             is_mark: timeline.site_of(row).shape == Shape::Mark,
             is_call: call.and_then(|call| call.range()) == Some(range),
-            is_unclosed: task.map_or(timeline.rows[row].end == OPEN, |task| task.end().is_none()),
+            is_unclosed: range.end_of_its_work().is_none(),
         };
         let thread = timeline.rows[row].thread;
         let flow = match (parent, look_up(&timeline.capture_of_root, row)) {
@@ -172,23 +169,16 @@ impl<'a> Node<'a> {
     }
 }
 
-/// FNV-1a. Ties are broken by hash, and snapshots must not change with Rust's own hasher.
-struct StableHasher(u64);
-
-impl Default for StableHasher {
-    fn default() -> Self {
-        Self(0xCBF2_9CE4_8422_2325)
-    }
-}
-
-impl Hasher for StableHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
-        }
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
+/// FNV-1a. It breaks ties in users' snapshots, so it cannot depend on how Rust hashes, or ever change.
+fn shape_of(label: Label<'_>, below: impl Iterator<Item = u64>) -> u64 {
+    let Label { name, domain, payload, category, is_mark, is_call, is_unclosed } = label;
+    let (payload_type, bits) = payload.map_or((0, 0), |ByValue(payload)| payload.to_raw());
+    let flags = [payload_type, is_mark.into(), is_call.into(), is_unclosed.into()];
+    // No text holds this byte.
+    let texts = [name, domain, category.1.unwrap_or("")].map(|text| text.bytes().chain([0xFF]));
+    let numbers = [bits, category.0.into()].into_iter().chain(below).flat_map(u64::to_le_bytes);
+    let bytes = texts.into_iter().flatten().chain(flags).chain(numbers);
+    bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3)
+    })
 }
