@@ -33,7 +33,7 @@ pub(crate) fn walk_block(walker: &mut Walker, block: &[TokenTree]) -> TokenStrea
 
 /// The function's new statements, and whether a parameter had to be renamed to suit them.
 pub(crate) fn expand(site: &Site<'_>, function: &mut Function) -> Result<(TokenStream, bool)> {
-    let (private, tracker, witness) = (&site.private, local("tracker"), local("witness"));
+    let (private, tracker) = (&site.private, local("tracker"));
     let list = parameter_list(function);
     let output = return_type(&function.head, list);
     if is_opaque_closure(&output) {
@@ -50,13 +50,13 @@ pub(crate) fn expand(site: &Site<'_>, function: &mut Function) -> Result<(TokenS
     let body = walker.group(&function.body, Flow::Tracked);
     let call = walker.binding(&quote!(#private::CallToken::current()));
     // Nothing coerces to `!`, and returning one would be unreachable code.
-    let coerces = !is_punct(output.first(), "!");
-    let declare_type = coerces.then(|| quote!(let #witness = #private::Witness::NEW;));
-    let give_type = coerces.then(|| quote!(if false { return #witness.get(); }));
-    let inner = after(&quote!(#give_type #inside #call), &body);
+    let (declare_type, inner) = if is_punct(output.first(), "!") {
+        (quote!(), after(&quote!(#inside #call), &body))
+    } else {
+        with_outer_type(site, &quote!(#inside #call), &body)
+    };
     let statements = quote! {
         #declare_type
-        #give_type
         {
             #outside
             let #tracker = #track;
@@ -65,6 +65,22 @@ pub(crate) fn expand(site: &Site<'_>, function: &mut Function) -> Result<(TokenS
         .await
     };
     Ok((statements, renamed))
+}
+
+/// Gives an inner async block the return type of the function or closure around it. Returns the
+/// statements to begin that with, and the block's: `statements`, then `body` as its value.
+pub(crate) fn with_outer_type(
+    site: &Site<'_>,
+    statements: &TokenStream,
+    body: &impl ToTokens,
+) -> (TokenStream, TokenStream) {
+    let (private, witness) = (&site.private, local("witness"));
+    let give_type = quote!(if false { return *#witness.get(); });
+    let body = after(&quote!(), body);
+    // Clippy denies a block whose tail can be awaited, which a function's may be. The `if` keeps the
+    // `return` reachable when the body diverges.
+    let inner = quote!(#give_type #statements return if true #body else { *#witness.get() };);
+    (quote!(let #witness = #private::Witness::NEW; #give_type), inner)
 }
 
 /// A range around the body where it stands. It has the right extent, but does not see the polls.

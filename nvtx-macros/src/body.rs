@@ -99,6 +99,10 @@ impl Walker {
         while at < tokens.len() {
             if let Some(end) = end_of_item(tokens, at) {
                 at = end;
+            } else if let Some(end) = end_of_async_closure(tokens, at) {
+                // Were it to capture the call, the compiler could not prove its caller `Send`.
+                changed |= Self::handing_on(None).tokens(&mut tokens[at + 1..end], flow);
+                at = end - 1;
             } else if let TokenTree::Group(group) = &tokens[at]
                 && let Some(group) = self.visit(tokens, at, group, flow)
             {
@@ -143,8 +147,12 @@ impl Walker {
 }
 
 fn flow_of_block(tokens: &[TokenTree], at: usize, block: &Group, outer: Flow) -> Flow {
-    if async_keywords_before(tokens, at).is_some() {
-        return Flow::Untracked;
+    if let Some(keywords) = async_keywords_before(tokens, at) {
+        // One that is awaited where it stands is part of the future around it. `#[instrument]` moves
+        // a function's body into such a block.
+        let is_awaited = is_punct(tokens.get(at + 1), ".") && is_word(tokens.get(at + 2), "await")
+            || is_word(before(tokens, at, keywords + 2), "__tracing_instrument_future");
+        return if is_awaited && outer == Flow::Tracked { outer } else { Flow::Untracked };
     }
     // A closure's body. If it awaits, the closure is async.
     if is_punct(before(tokens, at, 1), "|") {
@@ -183,6 +191,23 @@ fn awaits(group: &Group) -> bool {
                 || is_any_word(Some(word), &AWAITING_MACROS) && is_punct(tokens.get(at + 1), "!")
         }
     })
+}
+
+/// Where the async closure that begins at `at` ends, if one does.
+fn end_of_async_closure(tokens: &[TokenTree], at: usize) -> Option<usize> {
+    let find =
+        |from, characters| (from..tokens.len()).find(|&at| is_punct(tokens.get(at), characters));
+    let bar = at + 1 + usize::from(is_word(tokens.get(at + 1), "move"));
+    if !is_word(tokens.get(at), "async") || !is_punct(tokens.get(bar), "|") {
+        return None;
+    }
+    let body = find(bar + 1, "|")? + 1;
+    // A return type may have commas, and is followed by braces.
+    let braces =
+        (body..tokens.len()).find(|&at| as_group(tokens.get(at), Delimiter::Brace).is_some());
+    let from =
+        braces.filter(|_| is_punct(tokens.get(body), "-") && is_punct(tokens.get(body + 1), ">"));
+    Some(find(from.unwrap_or(body), ",;").unwrap_or(tokens.len()))
 }
 
 /// The last token of the item that begins at `at`, if one does. An item cannot see local variables.

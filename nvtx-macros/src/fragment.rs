@@ -39,8 +39,6 @@ fn expression_could_split(tokens: &[TokenTree], at: usize, fragment: &Group) -> 
     let is_dot = is_punct(next, ".") && !is_punct(tokens.get(at + 2), ".");
     let postfix =
         is_call || is_dot || is_punct(next, "?") || as_group(next, Delimiter::Bracket).is_some();
-    let is_equality = is_punct(next, "=!") && is_punct(tokens.get(at + 2), "=");
-    let infix = is_punct(next, "+-*/%^&|<>") || is_equality || is_word(next, "as");
 
     let inner = tokens::split(fragment.stream());
     // In `if $e {`, a struct's braces would be taken for the block.
@@ -50,8 +48,9 @@ fn expression_could_split(tokens: &[TokenTree], at: usize, fragment: &Group) -> 
             false
         }
         Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Closure(_)) => true,
-        Ok(Expr::If(_) | Expr::Match(_) | Expr::Block(_) | Expr::Unsafe(_)) => infix,
-        Ok(Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) | Expr::Const(_)) => infix,
+        // These end a statement that they begin, as a fragment too.
+        Ok(Expr::If(_) | Expr::Match(_) | Expr::Block(_) | Expr::Unsafe(_)) => false,
+        Ok(Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) | Expr::Const(_)) => false,
         Ok(Expr::Unary(_) | Expr::Reference(_) | Expr::RawAddr(_)) => postfix || has_braces,
         Ok(Expr::Field(_)) => is_call || has_braces,
         Ok(_) => has_braces,

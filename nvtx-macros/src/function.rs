@@ -6,9 +6,10 @@ use syn::{Error, Lifetime, Result};
 
 use crate::args::Args;
 use crate::body::{Flow, Walker};
+use crate::item::end_of_attributes;
 use crate::site::{OFF, Site};
 use crate::tokens::{self, as_group, is_punct, local};
-use crate::{async_fn, future_tail};
+use crate::{async_fn, future_tail, lints};
 
 pub(crate) struct Function {
     /// All before the body.
@@ -49,6 +50,10 @@ impl Function {
         {
             let message = "`polls` is for an `async fn`, or a function that ends in an async block";
             return Err(Error::new(polls, message));
+        }
+        if !OFF && (self.is_async || future.is_some()) {
+            let end = end_of_attributes(&self.head);
+            lints::allow_silenced(&mut self.head[..end]);
         }
         let written = self.with_statements(&self.body.stream());
         let mut renamed = false;

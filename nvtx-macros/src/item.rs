@@ -60,7 +60,7 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
     Function::new(tokens, keyword, is_async)?.expand(&args, inherited)
 }
 
-fn end_of_attributes(tokens: &[TokenTree]) -> usize {
+pub(crate) fn end_of_attributes(tokens: &[TokenTree]) -> usize {
     2 * tokens.chunks(2).take_while(|pair| is_punct(pair.first(), "#")).count()
 }
 

@@ -14,6 +14,7 @@ mod function;
 mod future_tail;
 mod impl_block;
 mod item;
+mod lints;
 mod parameters;
 mod site;
 mod statement;

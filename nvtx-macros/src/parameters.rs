@@ -1,4 +1,4 @@
-//! Moves an `async fn`'s parameters into its inner block.
+//! Moves the parameters of an async function or closure into its inner block.
 //!
 //! Each is bound again in there, in order, as the compiler does, so that they drop when and as they
 //! did. No lint is allowed on the way, since the user may have forbidden it.
@@ -6,8 +6,9 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, FnArg, Pat, PatIdent, PatType, Result, Token};
+use syn::{Attribute, FnArg, Pat, PatIdent, PatType, Result, Token, Type};
 
+use crate::lints;
 use crate::site::Site;
 use crate::tokens::{self, before, is_punct, is_word, local};
 
@@ -35,7 +36,18 @@ impl<'a> Rebinding<'a> {
             let mut declared = Vec::new();
             while !input.is_empty() {
                 let (parameter, written) = tokens::with_tokens(input, FnArg::parse)?;
-                declared.push(self.parameter(declared.len(), parameter, &written));
+                declared.push(match parameter {
+                    FnArg::Typed(PatType { attrs, pat, ty, .. }) => {
+                        self.parameter(declared.len(), &attrs, &pat, Some(&ty))
+                    }
+                    FnArg::Receiver(receiver) => {
+                        // It cannot be bound again, but captured whole it drops last, as it should.
+                        let (this, attributes) =
+                            (receiver.self_token, for_statements(&receiver.attrs));
+                        self.inside.extend(quote!(#attributes let _ = &#this;));
+                        tokens::join(&written)
+                    }
+                });
                 input.parse::<Option<Token![,]>>()?;
             }
             Ok(tokens::group(Delimiter::Parenthesis, quote!(#(#declared),*), list.span()))
@@ -43,22 +55,20 @@ impl<'a> Rebinding<'a> {
         parse.parse2(list.stream())
     }
 
-    fn parameter(&mut self, index: usize, parameter: FnArg, written: &[TokenTree]) -> TokenStream {
-        let PatType { attrs, pat, ty, .. } = match parameter {
-            FnArg::Typed(typed) => typed,
-            FnArg::Receiver(receiver) => {
-                // It cannot be bound again, but captured whole it drops last, as it should.
-                let (this, attributes) = (&receiver.self_token, for_statements(&receiver.attrs));
-                self.inside.extend(quote!(#attributes let _ = &#this;));
-                return tokens::join(written);
-            }
-        };
-        let attributes = for_statements(&attrs);
+    /// Moves one parameter, and returns how to declare it.
+    pub(crate) fn parameter(
+        &mut self,
+        index: usize,
+        attrs: &[Attribute],
+        pat: &Pat,
+        ty: Option<&Type>,
+    ) -> TokenStream {
+        let attributes = for_statements(attrs);
         let mut read = Vec::new();
-        bindings(&pat, &mut read);
+        bindings(pat, &mut read);
         read.retain(|variable| self.site.args.reads(variable));
 
-        let (name, value) = match plain_variable(&pat) {
+        let (name, value) = match plain_variable(pat) {
             Some(name) if read.is_empty() && name.to_string().starts_with('_') => {
                 // Clippy must see neither a use of the user's `_name`, nor a `let` without effect.
                 let (private, mut name) = (&self.site.private, name.clone());
@@ -71,7 +81,7 @@ impl<'a> Rebinding<'a> {
                 let whole = Ident::new(&format!("__arg{index}"), Span::mixed_site());
                 self.inside.extend(quote!(#attributes let mut #whole = #whole;));
                 if !read.is_empty() {
-                    self.read_through(&pat, &whole, &attributes);
+                    self.read_through(pat, &whole, &attributes);
                 }
                 self.renamed = true;
                 (whole.clone(), quote!(#whole))
@@ -83,9 +93,9 @@ impl<'a> Rebinding<'a> {
         // One that only the annotation reads is not unused.
         self.inside.extend(quote!(#attributes let #pat = #value; #(#attributes let _ = #read;)*));
 
-        let attrs = attrs.into_iter().map(expect_as_allow);
-        let ty = tokens::join(&tokens::split(ty.into_token_stream()));
-        quote!(#(#attrs)* #name: #ty)
+        let attrs = attrs.iter().map(expect_as_allow);
+        let ty = ty.map(|ty| tokens::join(&tokens::split(quote!(: #ty))));
+        quote!(#(#attrs)* #name #ty)
     }
 
     /// Lets the annotation read the bindings of `pattern` without moving them: a guard sees them
@@ -122,17 +132,13 @@ fn plain_variable(pattern: &Pat) -> Option<&Ident> {
 fn for_statements(attributes: &[Attribute]) -> TokenStream {
     let names = ["cfg", "cfg_attr", "allow", "expect", "warn", "deny"];
     let wanted = |attribute: &&Attribute| names.iter().any(|name| attribute.path().is_ident(name));
-    attributes.iter().filter(wanted).cloned().map(expect_as_allow).collect()
+    attributes.iter().filter(wanted).map(expect_as_allow).collect()
 }
 
-/// An expectation that is copied to several places would be met in only one.
-fn expect_as_allow(mut attribute: Attribute) -> TokenStream {
-    if let syn::Meta::List(list) = &mut attribute.meta
-        && list.path.is_ident("expect")
-    {
-        list.path = Ident::new("allow", Span::call_site()).into();
-    }
-    attribute.into_token_stream()
+fn expect_as_allow(attribute: &Attribute) -> TokenStream {
+    let mut attribute = tokens::split(attribute.to_token_stream());
+    lints::allow_all_expected(&mut attribute);
+    tokens::join(&attribute)
 }
 
 /// The variables that `pattern` binds.

@@ -6,12 +6,13 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, LitStr, Result, Token};
 
 use crate::args::{Args, Target};
-use crate::async_fn::{is_async_block, walk_block};
+use crate::async_fn::{is_async_block, walk_block, with_outer_type};
 use crate::body::{Context, Flow, Walker};
 use crate::closure::Closure;
 use crate::color::Color;
 use crate::function::after;
 use crate::future_tail;
+use crate::parameters::Rebinding;
 use crate::site::{OFF, Site, Values};
 use crate::tokens::{self, local};
 use crate::value::Name;
@@ -123,7 +124,7 @@ impl Task<'_> {
 
     fn closure(&self, mut closure: Closure) -> TokenStream {
         let (private, prepared, job) = (&self.site.private, local("prepared"), local("job"));
-        let (at_wrap, at_run) = self.split_values(&closure.parameters);
+        let (at_wrap, at_run) = self.split_values(&closure.variables());
         let (carry, run) = self.carry_and_run(&at_wrap, at_run);
         let prepare = self.prepare(at_wrap);
 
@@ -142,12 +143,11 @@ impl Task<'_> {
     fn async_block(&self, block: &[TokenTree]) -> TokenStream {
         let mut walker = Walker::new();
         let future = walk_block(&mut walker, block);
-        self.future(self.site.values(), &walker, &future)
+        self.future(&self.track(self.site.values()), &walker, &future)
     }
 
-    fn future(&self, values: Values, walker: &Walker, future: &TokenStream) -> TokenStream {
+    fn future(&self, track: &TokenStream, walker: &Walker, future: &TokenStream) -> TokenStream {
         let (private, tracker) = (&self.site.private, local("tracker"));
-        let track = self.track(values);
         let call = walker.binding(&quote!(#private::Tracker::token(&#tracker)));
         quote!({
             let #tracker = #track;
@@ -161,7 +161,7 @@ impl Task<'_> {
     fn per_future(&self, closure: &Closure) -> (TokenStream, Self, Values) {
         let (private, outer) = (&self.site.private, local("outer"));
         let written_in = self.written_in();
-        let (at_wrap, at_run) = self.split_values(&closure.parameters);
+        let (at_wrap, at_run) = self.split_values(&closure.variables());
         let (carry, at_run) = self.carry(&at_wrap, at_run);
         let prepare = (!at_wrap.is_empty()).then(|| {
             let (prepared, prepare) = (local("prepared"), self.prepare(at_wrap));
@@ -177,18 +177,16 @@ impl Task<'_> {
     }
 
     fn async_closure(&self, mut closure: Closure) -> TokenStream {
-        let (private, witness) = (&self.site.private, local("witness"));
         let (before, inner, at_run) = self.per_future(&closure);
+        let mut rebinding = Rebinding::new(&self.site, inner.track(at_run));
+        closure.move_parameters(&mut rebinding);
+        let Rebinding { track, inside, .. } = rebinding;
         let mut walker = Walker::new();
         walker.tokens(&mut closure.body, Flow::Tracked);
-        let give_type = quote!(if false { return #witness.get(); });
-        let body = after(&give_type, &closure.body_as_tail());
-        let future = inner.future(at_run, &walker, &quote!(async { #body }));
-        let closure = closure.with_body(quote! {
-            let #witness = #private::Witness::NEW;
-            #give_type
-            #future.await
-        });
+        let (declare_type, body) = with_outer_type(&self.site, &inside, &closure.body_as_tail());
+        // Not `move`, which would take what the closure only borrows.
+        let future = self.future(&track, &walker, &quote!(async { #body }));
+        let closure = closure.with_body(quote!(#declare_type #future.await));
         quote!({ #before #closure })
     }
 
@@ -229,7 +227,7 @@ impl Task<'_> {
     }
 
     fn unwrapped_closure(&self, closure: &Closure) -> TokenStream {
-        let (at_wrap, at_run) = self.split_values(&closure.parameters);
+        let (at_wrap, at_run) = self.split_values(&closure.variables());
         let check = self.site.check(at_wrap);
         let closure = closure.with_body(after(&self.site.check(at_run), &closure.body_as_tail()));
         quote!({ #check #closure })

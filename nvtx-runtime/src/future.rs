@@ -212,7 +212,7 @@ impl<F: Future> Future for Instrumented<F> {
 }
 
 /// Gives an inner `async` block the return type of its function, without naming that type, so that
-/// its `return`s and its tail coerce as they did. Both begin with `if false { return w.get(); }`.
+/// its `return`s and its tail coerce as they did. Both begin with `if false { return *w.get(); }`.
 #[derive(Debug)]
 pub struct Witness<T>(PhantomData<fn() -> T>);
 
@@ -220,8 +220,8 @@ impl<T> Witness<T> {
     /// A witness whose type is inferred.
     pub const NEW: Self = Self(PhantomData);
 
-    /// Never called.
-    pub fn get(self) -> T {
+    /// Never called. The box keeps lints from seeing a call that cannot return, should `T` be `!`.
+    pub fn get(self) -> Box<T> {
         unreachable!()
     }
 }

@@ -190,3 +190,22 @@ fn a_scope_in_a_macro_that_does_not_await_is_still_its_bodys() {
     assert_tree(&trace, "outer [annotations]\n  scope\n    • resumed");
     assert_eq!(trace.range("scope").kind(), RangeKind::StartEnd);
 }
+
+#[test]
+fn a_scope_in_a_block_that_is_awaited_in_place_is_still_its_bodys() {
+    #[nvtx_range(name = "outer")]
+    #[tracing::instrument(ret)]
+    async fn outer() -> u8 {
+        nvtx_scope!("scope");
+        async {
+            nvtx_scope!("in block");
+            pause().await;
+            nvtx_mark!("resumed");
+        }
+        .await;
+        1
+    }
+
+    let trace = trace_of(|| block_on(outer()));
+    assert_tree(&trace, "outer [annotations]\n  scope\n    in block\n      • resumed");
+}

@@ -1,11 +1,12 @@
 //! A wrapped async closure keeps its kind, its captures and its argument inference.
+use std::cell::Cell;
 use std::error::Error;
 use std::future::Future;
 use std::pin::Pin;
 
 use nvtx_runtime::{nvtx_range, nvtx_scope, nvtx_task};
 
-use crate::support::{Noisy, block_on, dropped, pause};
+use crate::support::{Noisy, block_on, dropped, pause, poll_once};
 
 fn shared(job: &impl AsyncFn(&str) -> usize) -> usize {
     block_on(job("a")) + block_on(job("bcd"))
@@ -26,6 +27,21 @@ fn as_plain_closure<F: Future<Output = u8> + Send + 'static>(job: impl Fn(u8) ->
 
 fn boxing(job: impl Fn(&str) -> Pin<Box<dyn Future<Output = usize> + '_>>) -> [usize; 2] {
     ["", "ab"].map(|text| block_on(job(text)))
+}
+
+const fn sendable<F: Future + Send>(future: F) -> F {
+    future
+}
+
+#[nvtx_range(color = auto)]
+async fn with_a_task_in_an_async_closure() -> u8 {
+    #[allow(clippy::future_not_send)]
+    async fn retry(job: impl AsyncFn(u8, u8) -> Result<u8, ()>, extra: u8) -> u8 {
+        job(1, extra).await.unwrap()
+    }
+
+    let braceless = retry(async |a, b| Ok(nvtx_task!(async move { a + b }).await), 1).await;
+    retry(async |a, b| -> Result<u8, ()> { Ok(nvtx_task!(async move { a + b }).await) }, 2).await + braceless
 }
 
 #[nvtx_range(color = auto)]
@@ -77,4 +93,29 @@ pub fn main() {
     });
     block_on(ignores(Noisy("first"), Noisy("second")));
     assert_eq!(dropped(), "local second first");
+
+    // Cancelled, it drops its parameters last to first, whatever its body would have done.
+    let consumes = nvtx_task!(async |first: Noisy, (second, _): (Noisy, Noisy)| {
+        pause().await;
+        drop((first, second));
+    });
+    let future = consumes(Noisy("first"), (Noisy("second"), Noisy("third")));
+    assert!(poll_once(std::pin::pin!(future)).is_pending());
+    assert_eq!(dropped(), "second third first");
+
+    // It owns a parameter that is not `Sync`.
+    let reads = nvtx_task!(async |mut cell: Cell<u8>| {
+        *cell.get_mut() += 1;
+        pause().await;
+        cell.get()
+    });
+    assert_eq!(block_on(sendable(reads(Cell::new(1)))), 2);
+    let looks = nvtx_task!(payload = cell.get(), async |cell: Cell<u8>| cell.get());
+    assert_eq!(block_on(sendable(looks(Cell::new(1)))), 1);
+    assert_eq!(block_on(sendable(with_a_task_in_an_async_closure())), 5);
+
+    let endless = nvtx_task!(async || loop {
+        pause().await;
+    });
+    assert!(poll_once(std::pin::pin!(endless())).is_pending());
 }

@@ -76,7 +76,6 @@ where
 
 #[nvtx_range]
 async fn future_of_a_future() -> impl Future<Output = u8> {
-    #![allow(clippy::async_yields_async)]
     pause().await;
     async { 5 }
 }

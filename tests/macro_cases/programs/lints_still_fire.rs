@@ -51,6 +51,17 @@ async fn compares_a_length(values: &[u8]) -> bool {
 }
 
 #[nvtx_range]
+#[expect(clippy::unused_async, clippy::needless_return)]
+async fn expects_what_no_longer_fires() -> u8 {
+    return 1;
+}
+
+#[nvtx_range]
+async fn expects_in_one_build(#[cfg_attr(test, expect(unused_variables))] stream: u8) {
+    pause().await;
+}
+
+#[nvtx_range]
 #[deprecated]
 fn old() {}
 
@@ -58,6 +69,7 @@ pub fn main() {
     unused_parameter(0);
     block_on(unused_async_parameter(0));
     assert_eq!(block_on(needless_mut(1)), unreachable_tail());
+    block_on(expects_in_one_build(block_on(expects_what_no_longer_fires())));
     let _ = endless;
     assert_eq!(borrows_a_vector(&vec![1]), 1);
     assert!(block_on(compares_a_length(&[])));

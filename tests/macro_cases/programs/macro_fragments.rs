@@ -64,6 +64,7 @@ fn precedence() {
     everywhere!([$p:pat] [1..=2] i32, 1, match &2 { &$p => 1, _ => 0 });
     everywhere!([$s:stmt, $n:ident] [let n = 4, n] i32, 4, $s $n);
     everywhere!([$b:block] [{ 2 }] i32, 2, if 1 < 2 $b else { 0 });
+    everywhere!([$b:block] [{}] i32, 1, let n = &mut 0; for _ in 0..2 $b *n += 1; $b *n);
     everywhere!([$l:lifetime] ['outer] i32, 1, $l: loop { break $l 1; });
     everywhere!([$i:item] [fn inner() -> i32 { nvtx_task!(|| 1)() }] i32, 1, $i inner());
 }
