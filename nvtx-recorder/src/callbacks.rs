@@ -29,7 +29,7 @@ fn next_id() -> u32 {
 /// Records an event with a name.
 #[inline(always)]
 unsafe fn record_named(
-    ticks: u64,
+    ticks: impl FnOnce() -> u64,
     message_type: i32,
     message: usize,
     write: impl FnOnce(Room<'_>, u32),
@@ -105,7 +105,7 @@ unsafe fn record_any_attributes(
     if !is_recording() {
         return;
     }
-    let ticks = clock().stamp(needs_order(kind));
+    let ticks = || clock().stamp(needs_order(kind));
     let copy;
     // SAFETY: by NVTX's contract the attributes are null or readable, and the message is of its type.
     unsafe {
@@ -130,7 +130,7 @@ unsafe fn record_text<C: Character>(kind: Kind, text: *const C, id: Option<u32>)
     }
     let write = |room: Room<'_>, name| room.event(Head::new(kind, 0), Fields([Some(name), id]));
     // SAFETY: by NVTX's contract the text is null or a string.
-    unsafe { record_named(clock().now(), C::MESSAGE_TYPE, text.expose_provenance(), write) };
+    unsafe { record_named(|| clock().now(), C::MESSAGE_TYPE, text.expose_provenance(), write) };
 }
 
 #[inline(always)]
@@ -138,7 +138,9 @@ fn record_plain<const N: usize>(kind: Kind, domain: Handle, words: [u32; N]) {
     #[inline(never)]
     fn in_any_case<const N: usize>(kind: Kind, head: Head, fields: Fields<N>) {
         if is_recording() {
-            record(clock().stamp(needs_order(kind)), 0, |room| room.event(head, fields));
+            // A range that closes must not include the wait for a new chunk either.
+            let ticks = clock().stamp(needs_order(kind));
+            record(|| ticks, 0, |room| room.event(head, fields));
         }
     }
 
@@ -226,7 +228,7 @@ callbacks! {
     fn create_resource(domain: Handle, given: *const ResourceAttributes) -> Handle {
         let (id, resource) = (next_id(), ResourceAttributes::read(given));
         if is_recording() {
-            record_named(clock().now(), resource.message_type, resource.message, |room, name| {
+            record_named(|| clock().now(), resource.message_type, resource.message, |room, name| {
                 let [low, high] = halves(resource.identifier);
                 let fields = Fields::of([id, name, resource.identifier_type as u32, low, high]);
                 room.event(Head::new(Kind::CreateResource, domain_id(domain)), fields);
@@ -244,9 +246,13 @@ fn record_thread_name(tid: u32, name: &[u8]) {
         this_thread::watch_exit();
     }
     if is_recording() {
-        record(clock().now(), name.len(), |room| {
-            room.event_with_text(Head::new(Kind::NameThread, 0), Fields::of([tid]), name);
-        });
+        record(
+            || clock().now(),
+            name.len(),
+            |room| {
+                room.event_with_text(Head::new(Kind::NameThread, 0), Fields::of([tid]), name);
+            },
+        );
     }
 }
 

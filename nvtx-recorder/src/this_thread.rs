@@ -104,14 +104,15 @@ pub(crate) fn try_record<const N: usize>(
     )?
 }
 
-/// Records one event at `ticks`, with up to `text_len` bytes of text.
+/// Records one event, with up to `text_len` bytes of text. `ticks` is asked once there is room, so
+/// that a range which opens need not include the wait for a new chunk.
 #[inline(always)]
-pub(crate) fn record(ticks: u64, text_len: usize, write: impl FnOnce(Room<'_>)) {
+pub(crate) fn record(ticks: impl FnOnce() -> u64, text_len: usize, write: impl FnOnce(Room<'_>)) {
     let written = exclusively(|thread| {
         if !thread.writer.as_ref().is_some_and(|writer| writer.has_room(text_len)) {
             thread.next_chunk(text_len);
         }
-        thread.writer.as_mut()?.room(text_len, ticks).map(write)
+        thread.writer.as_mut()?.room(text_len, ticks()).map(write)
     });
     if written.flatten().is_none() {
         count_lost();

@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::time::{Duration, Instant};
 
 use nvtx_protocol::file;
+use nvtx_protocol::record::chunk;
 use nvtx_trace::{Color, Payload, RangeKind, Timeline};
 
 use super::{NVTX, counts};
@@ -130,4 +131,15 @@ fn another_tool_is_replaced_with_a_warning() {
     let run = Run::from(command.env("NVTX_INJECTION64_PATH", "other.so").output().unwrap());
     assert!(run.fails(0).starts_with("warning: the tool in NVTX_INJECTION64_PATH"));
     assert_eq!(counts(&sandbox.recording()), [("open", 1), ("step", 1)]);
+}
+
+#[test]
+fn a_range_opens_only_once_its_thread_has_a_chunk() {
+    let sandbox = Sandbox::with(&["count"]);
+    sandbox.shell("NVTX_CLOCK=monotonic $NVTX record ./count return 1").ok();
+    let bytes = fs::read(sandbox.path("run.nvtx")).unwrap();
+    let nanos_of_anchor = |at: usize| u64::from_le_bytes(*bytes[at + 8..].first_chunk().unwrap());
+    let made =
+        nanos_of_anchor(file::ALIGNMENT + chunk::ANCHOR) - nanos_of_anchor(file::FIRST_ANCHOR);
+    assert!(sandbox.recording().range("open").start() >= Duration::from_nanos(made));
 }
