@@ -74,13 +74,13 @@ pub(super) fn comparison(
     tables: &Sides<Table>,
     sign: f64,
 ) -> Vec<Row> {
-    let Report { timing, sort, .. } = slice.report;
+    let Report { timing, sort, threshold, .. } = slice.report;
     let [baseline, current] = tables;
     let rows = baseline.iter().filter_map(|(&row, baseline)| {
         let sides = [baseline, current.get(&row)?];
         let [before, after] = sides.map(|sums| sums.figure(timing, Sort::Total));
         let impact = sign * (after - before);
-        (impact > slice.threshold_micros()).then(|| (impact, &ledger.rows[row], sides))
+        (impact / 1e6 > threshold).then(|| (impact, &ledger.rows[row], sides))
     });
     ranked(rows.collect(), slice, |sides: Sides<&Sums>| {
         let both = |timing, sort| sides.map(|sums| sums.figure(timing, sort));

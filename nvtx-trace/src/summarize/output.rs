@@ -112,7 +112,7 @@ impl Writer<'_> {
             "exclusive_scope": slice.report.exclusive_scope.word(),
             "sort": slice.report.sort.word(),
             "top": slice.report.top,
-            "threshold_s": slice.threshold_micros() / 1e6,
+            "threshold_s": slice.report.threshold,
             "output_dir": with_slashes(&folder),
         });
         let mut warnings = Vec::new();

@@ -8,6 +8,8 @@ use super::dialect::{self, Dollar};
 
 /// Steps back in one search. Only look-around and back-references take any.
 const BACKTRACK_LIMIT: usize = 100_000_000;
+/// Bytes of a compiled regex. Each repeat of Unicode's `\w` takes about 50 kB.
+const SIZE_LIMIT: usize = 100 << 20;
 
 #[derive(Debug)]
 pub(super) struct Pattern {
@@ -33,6 +35,7 @@ impl Pattern {
         let compile = |regex: &str| {
             let built = RegexBuilder::new(&format!("{flags}{regex}"))
                 .backtrack_limit(BACKTRACK_LIMIT)
+                .delegate_size_limit(SIZE_LIMIT)
                 .build();
             built.map_err(|error| match error {
                 // The position is one in the translation.
@@ -88,6 +91,7 @@ mod tests {
         (r"^a{,2}b{2}c{,}$", "abb", "aaabb"),
         (r"g++ x", "gg x", "g++ x"),
         (r"a*+a|b", "b", "aaa"),
+        (r"^\w{1,300}b", "aéb", "a-b"),
         (r"^a+?$", "aa", "ab"),
         (r"(?>a|ab)c", "ac", "abc"),
         (r"a(?#note)b", "ab", "a b"),

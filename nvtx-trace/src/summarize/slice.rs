@@ -148,10 +148,6 @@ impl Slice {
     pub(super) fn top(&self) -> usize {
         self.report.top.try_into().unwrap_or(usize::MAX)
     }
-
-    pub(super) fn threshold_micros(&self) -> f64 {
-        self.report.threshold * 1e6
-    }
 }
 
 /// `text` as part of a file name.

@@ -47,6 +47,12 @@ fn a_new_header_shows_in_the_one_that_includes_it() {
 #[test]
 fn a_change_must_be_strictly_above_the_threshold() {
     assert_eq!(changes(&sandbox(), &["--threshold=0.00001"]).concat(), ["a.h 0.000060"]);
+
+    // In floating point, this threshold times a million is less than 249.
+    let sandbox = with_events(&[event(HEADER, "/repo/a.h", 0, 250)]);
+    write_trace(&sandbox, "base/a.json", &[event(HEADER, "/old/a.h", 0, 1)]);
+    assert_eq!(changes(&sandbox, &["--threshold=0.000248"]).concat(), ["a.h 0.000249"]);
+    assert_eq!(changes(&sandbox, &["--threshold=0.000249"]).concat(), [""; 0]);
 }
 
 #[test]
