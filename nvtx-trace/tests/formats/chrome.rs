@@ -105,6 +105,28 @@ fn async_events_pair_by_category_id_and_name() {
 }
 
 #[test]
+fn async_events_of_one_id_nest_so_that_no_time_counts_twice() {
+    let event = |phase, name, time| format!("'ph':'{phase}','name':'{name}','id':0,'ts':{time}");
+    let ranges_whole = [("query", 2, 8), ("query", 1, 9), ("request", 0, 10), ("request", 10, 11)];
+    let as_clang_writes =
+        ranges_whole.map(|(name, start, end)| [(start, 'b', name), (end, 'e', name)]).concat();
+    let mut by_time = as_clang_writes.clone();
+    by_time.sort_by_key(|&(time, ..)| time);
+    for events in [as_clang_writes, by_time] {
+        let events: Vec<_> =
+            events.iter().map(|&(time, phase, name)| event(phase, name, time)).collect();
+        let trace = read(&events.iter().map(String::as_str).collect::<Vec<_>>());
+        assert_eq!(trace.tree(), "request\n  query\n    query\nrequest");
+        let report = nvtx_trace::stats::ranges(&trace);
+        let micros = report
+            .rows()
+            .iter()
+            .map(|row| [row.inclusive, row.exclusive].map(|time| time.as_micros()));
+        assert_eq!(micros.collect::<Vec<_>>(), [[11, 3], [8, 8]]);
+    }
+}
+
+#[test]
 fn times_lose_no_digit_and_may_be_strings_or_negative() {
     let since_1970 = read(&["'name':'a','ts':1766643830123456.789,'dur':'0.002'"]);
     assert_eq!(ranges(&since_1970), [":a 1766643830123456789..1766643830123456791"]);

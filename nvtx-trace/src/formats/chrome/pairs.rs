@@ -1,10 +1,12 @@
 //! Pairs the events that begin and end a range.
 
+use std::cmp::Reverse;
+
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use crate::event::{EventKind, ThreadId};
-use crate::formats::spans::{Label, Point, Spans};
+use crate::formats::spans::{Label, Point, Spans, Time};
 use crate::symbols::Symbol;
 
 /// An async end looks for its name among this many of the innermost ranges with its id.
@@ -50,7 +52,7 @@ impl Pairs {
 
     pub(super) fn finish(mut self, spans: &mut Spans) {
         self.halves.sort_by_key(|half| half.track);
-        let mut open: Vec<&Half> = Vec::new();
+        let (mut open, mut started): (Vec<&Half>, _) = (Vec::new(), Vec::new());
         for halves in self.halves.chunk_by_mut(|a, b| a.track == b.track) {
             let is_async = matches!(self.tracks[halves[0].track], Track::Async { .. });
             if !pair_up_as_written(halves) {
@@ -64,11 +66,14 @@ impl Pairs {
                 let mut nearest = (0..open.len()).rev().take(if is_async { SEARCHED } else { 0 });
                 let named = nearest.find(|&index| open[index].label.name() == half.label.name());
                 match named.or(open.len().checked_sub(1)) {
-                    Some(index) => add_range(open.remove(index), Some(half.at), spans),
+                    Some(index) => {
+                        started.extend(add_range(open.remove(index), Some(half.at), spans))
+                    }
                     None => add_unmatched(half.at, is_async, spans),
                 }
             }
-            open.drain(..).for_each(|begin| add_range(begin, None, spans));
+            open.drain(..).for_each(|begin| _ = add_range(begin, None, spans));
+            nest(&mut started, spans);
         }
     }
 }
@@ -86,10 +91,34 @@ fn pair_up_as_written(halves: &[Half]) -> bool {
     })
 }
 
-fn add_range(begin: &Half, end: Option<Point>, spans: &mut Spans) {
-    match begin.role {
-        Role::Push => spans.pushed(begin.label, begin.at, end),
-        Role::Start | Role::End => spans.started(begin.label, begin.at, end),
+/// A start/end range that closed.
+struct Started {
+    id: i64,
+    pid: u32,
+    start: Time,
+    end: Time,
+}
+
+fn add_range(begin: &Half, end: Option<Point>, spans: &mut Spans) -> Option<Started> {
+    if begin.role == Role::Push {
+        spans.pushed(begin.label, begin.at, end);
+        return None;
+    }
+    let id = spans.started(begin.label, begin.at, end);
+    Some(Started { id, pid: begin.at.thread.pid, start: begin.at.time, end: end?.time })
+}
+
+/// Takes the ranges of one track. Their times say how they nest, since Clang writes each one whole.
+fn nest(ranges: &mut Vec<Started>, spans: &mut Spans) {
+    // Of two with the same times, the one that closed later in the file is the outer.
+    ranges.sort_unstable_by_key(|range| (range.pid, range.start, Reverse((range.end, range.id))));
+    let mut around: Vec<Started> = Vec::new();
+    for range in ranges.drain(..) {
+        while around.pop_if(|outer| outer.pid != range.pid || outer.end < range.end).is_some() {}
+        if let Some(outer) = around.last() {
+            spans.nest(range.id, outer.id);
+        }
+        around.push(range);
     }
 }
 

@@ -5,9 +5,11 @@
 
 #[cfg(feature = "nsight")]
 mod append;
+mod nesting;
 mod sweep;
 mod ties;
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
@@ -109,6 +111,8 @@ struct Tables {
     /// A shape, with a site unless it is `End` or `Other`.
     kinds: IndexSet<(Shape, Option<Site>), RandomState>,
     others: Vec<Event<Symbol>>,
+    /// By id, the start/end ranges that are inside or around another, and the one that each is in.
+    outer_ranges: HashMap<i64, Option<i64>>,
 }
 
 /// Collects the ranges and marks of one file.
@@ -148,8 +152,8 @@ impl Spans {
         }
     }
 
-    /// A start/end range.
-    pub(super) fn started(&mut self, label: Label, start: Point, end: Option<Point>) {
+    /// A start/end range. Returns its id.
+    pub(super) fn started(&mut self, label: Label, start: Point, end: Option<Point>) -> i64 {
         self.last_id += 1;
         self.add(Shape::Start, Some(label), start, self.last_id);
         if let Some(end) = end {
@@ -158,6 +162,14 @@ impl Spans {
             let end = Point { thread, time: end.time.max(start.time), ..end };
             self.add(Shape::End, None, end, self.last_id);
         }
+        self.last_id
+    }
+
+    /// Says that one start/end range is inside another of the same process.
+    #[cfg(feature = "chrome")]
+    pub(super) fn nest(&mut self, inner: i64, outer: i64) {
+        self.tables.outer_ranges.insert(inner, Some(outer));
+        self.tables.outer_ranges.entry(outer).or_default();
     }
 
     pub(super) fn mark(&mut self, label: Label, at: Point) {

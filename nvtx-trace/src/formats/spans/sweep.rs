@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use nvtx_protocol::Payload;
 use nvtx_protocol::link::{self, Id, Link};
 
+use super::nesting::nested_start;
 use super::{Item, OPEN, Shape, Site, Tables, Time};
 use crate::event::{Attributes, Event, EventKind, Sink, ThreadId};
 use crate::symbols::Symbol;
@@ -151,7 +152,13 @@ impl<'a, S: Sink> Sweep<'a, S> {
             Shape::Push => EventKind::Push(tables.attributes(item)),
             Shape::Pop => EventKind::Pop { domain: tables.attributes(item).domain },
             Shape::Start => {
-                EventKind::Start { id: item.end as u64, attributes: tables.attributes(item) }
+                let start =
+                    EventKind::Start { id: item.end as u64, attributes: tables.attributes(item) };
+                let Some(&outer) = tables.outer_ranges.get(&item.end) else {
+                    return self.emit(item.time, start);
+                };
+                return nested_start(start, item.end, outer)
+                    .for_each(|kind| self.emit(item.time, kind));
             }
             Shape::End => EventKind::End { id: item.end as u64 },
             Shape::Mark => EventKind::Mark(tables.attributes(item)),
