@@ -28,7 +28,7 @@ pub struct Filters {
     #[arg(long, value_name = "ID|REGEX", value_parser = thread_filter)]
     thread: Vec<ThreadFilter>,
 
-    /// Only what starts this long after the recording did, or later, such as 1.5s
+    /// Only what starts this long after the first range or mark, or later, such as 1.5s
     #[arg(long, value_name = "TIME", value_parser = units::duration)]
     from: Option<Duration>,
 

@@ -172,6 +172,26 @@ fn threads_are_busy_or_idle_within_the_window() {
 }
 
 #[test]
+fn a_window_counts_from_the_first_range_whatever_the_file_s_clock() {
+    let (sandbox, boot) = (Sandbox::new(), 7_300_000_000 * MS);
+    let ranges = [("early", boot, boot + 5 * MS), ("late", boot + 10 * MS, boot + 30 * MS)];
+    sandbox.save("run.ndjson", &trace_of(&ranges));
+    assert_eq!(column(&sandbox, "--to 5ms", "ranges", "name"), json!(["early"]));
+    assert_eq!(column(&sandbox, "--from 10ms", "ranges", "name"), json!(["late"]));
+    assert_eq!(column(&sandbox, "--kind threads --to 12ms", "threads", "busy_ns"), json!([7 * MS]));
+    let gate = sandbox.run(&["diff", "run.ndjson", "run.ndjson", "--to=1s", "--fail-over=1%"]);
+    assert!(gate.stderr.contains("a slower run fits less in it"), "{gate:?}");
+}
+
+#[test]
+fn the_range_that_a_thread_hung_in_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.save("run.ndjson", &trace_of(&[("stuck", 0, 9)]).events().take(1).collect());
+    let warnings = sandbox.run(&["report", "run.ndjson", "--kind=threads"]).stderr;
+    assert!(warnings.ends_with("left out 1 unclosed range: stuck on thread 1\n"), "{warnings}");
+}
+
+#[test]
 fn nvtx_sum_has_the_figures_of_nsight_systems() {
     let run = Sandbox::new().run(&[
         "report",

@@ -147,9 +147,9 @@ impl CallTally {
         selection: &Selection<'_>,
         mut visit: impl FnMut(&CallStats<'a>),
     ) {
-        let threads = selection.threads(timeline);
+        let (threads, window) = (selection.threads(timeline), selection.window(timeline));
         let mut groups = BySite::new();
-        for call in timeline.calls().filter(|call| selection.contains(call.start(), call.end())) {
+        for call in timeline.calls().filter(|call| window.contains(call.start(), call.end())) {
             let face = call.face();
             let thread = face.map(Range::thread).or_else(|| call.tasks().next()?.threads().next());
             // A call of which nothing at all is shown has no thread, and no row.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::comparison::percent;
-use super::{Change, Comparison, RangeKey};
+use super::{Change, Comparison, Measure, RangeKey};
 use crate::RangeKind;
 use crate::text::Readable;
 
@@ -31,7 +31,8 @@ impl Gate {
         Self { time_percent: None, count_percent: None, floor: Duration::from_micros(100) }
     }
 
-    /// Fails a range that both sides have if its time grew by more than `percent`.
+    /// Fails a range that both sides have if its time grew by more than `percent`. By
+    /// [exclusive](Measure::Exclusive) time, a new range fails too if that of all together did.
     pub const fn time_over_percent(self, percent: f64) -> Self {
         Self { time_percent: Some(percent), ..self }
     }
@@ -52,8 +53,11 @@ impl Gate {
         // Written so that a limit of NaN fails, and cannot switch the gate off.
         let exceeds = |growth: f64, limit: f64| growth > limit || limit.is_nan();
         let mut verdict = Verdict { failures: comparison.doubts().to_vec(), below_floor: 0 };
+        let overall = growth_of_all(comparison.changes());
         for change in comparison.changes() {
-            let time = change.percent().zip(self.time_percent);
+            // A new range's own time shows in no other, so it answers for the growth of the whole.
+            let is_unshown = change.base.is_none() && change.measure == Measure::Exclusive;
+            let time = change.percent().or(is_unshown.then_some(overall)).zip(self.time_percent);
             if time.is_some_and(|(growth, limit)| exceeds(growth, limit)) {
                 if change.impact() < self.floor {
                     verdict.below_floor += 1;
@@ -68,6 +72,13 @@ impl Gate {
         }
         verdict
     }
+}
+
+/// By how many percent the sum of all the times grew.
+fn growth_of_all(changes: &[Change]) -> f64 {
+    let sum =
+        |side: usize| changes.iter().map(|change| change.times()[side].as_nanos() as f64).sum();
+    percent(sum(0), sum(1))
 }
 
 /// What a [`Gate`] found. It prints as one line for each failure, so it suits an assertion's message.

@@ -107,10 +107,10 @@ impl RangeTally {
         self.lost = self.lost.saturating_add(timeline.faults().lost);
         self.is_cut_off |= timeline.warnings.iter().any(|warning| warning.is_cut);
         let threads = selection.threads(timeline);
-        let has_window = selection.has_window();
+        let window = selection.has_window().then(|| selection.window(timeline));
         let is_selected = |range: Range<'_>| {
             threads[range.thread().position()]
-                && (!has_window || selection.contains(range.start(), range.end()))
+                && window.is_none_or(|window| window.contains(range.start(), range.end()))
         };
 
         let mut rows = BySite::new();

@@ -15,9 +15,9 @@ pub struct Selection<'a> {
     pub name: NameTest<'a>,
     /// Whether a thread counts.
     pub thread: &'a dyn Fn(Thread<'_>) -> bool,
-    /// The start of the window.
+    /// The start of the window, counted from a timeline's first range or mark.
     pub from: Duration,
-    /// The end of the window.
+    /// The end of the window, likewise.
     pub to: Duration,
 }
 
@@ -31,12 +31,28 @@ impl Selection<'_> {
         timeline.threads().map(self.thread).collect()
     }
 
-    pub(super) fn has_window(&self) -> bool {
+    /// Whether it leaves out any time.
+    pub fn has_window(&self) -> bool {
         (self.from, self.to) != (Duration::ZERO, Duration::MAX)
     }
 
-    /// Whether an interval lies wholly in the window. One that never ended only has to start there.
-    pub(super) fn contains(&self, start: Duration, end: Option<Duration>) -> bool {
+    /// The window on the clock of `timeline`, whose 0 may be its machine's boot or the year 1970.
+    pub(super) fn window(&self, timeline: &Timeline) -> Window {
+        let [from, to] = [self.from, self.to].map(|time| time.saturating_add(timeline.start()));
+        // Work that a filter hid can come before the first range.
+        Window { from: if self.from.is_zero() { self.from } else { from }, to }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Window {
+    pub from: Duration,
+    pub to: Duration,
+}
+
+impl Window {
+    /// Whether an interval lies wholly in it. One that never ended only has to start there.
+    pub(super) fn contains(self, start: Duration, end: Option<Duration>) -> bool {
         self.from <= start && end.unwrap_or(start) <= self.to
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::fraction;
-use super::selection::{BySite, Selection};
+use super::selection::{BySite, Selection, Window};
 use crate::cover::Cover;
 use crate::{RangeKind, Task, Thread, Timeline};
 
@@ -41,7 +41,7 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// Adds work, cut to the window, and says whether any of it is inside.
-    fn add(&mut self, start: Duration, end: Duration, [from, to]: [Duration; 2]) -> bool {
+    fn add(&mut self, start: Duration, end: Duration, Window { from, to }: Window) -> bool {
         let is_inside =
             if start == end { from <= start && end <= to } else { from < end && start < to };
         if is_inside && start < end {
@@ -68,8 +68,9 @@ pub fn selected_threads<'a>(
     let first = hidden.first().map(|run| run.0).into_iter();
     let first = first.chain((!timeline.is_empty()).then(|| timeline.start())).min();
     let last = hidden.iter().map(|run| run.1).fold(timeline.end(), Duration::max);
-    let from = first.unwrap_or_default().max(selection.from);
-    let window @ [_, to] = [from, last.min(selection.to)];
+    let asked = selection.window(timeline);
+    let window @ Window { from, to } =
+        Window { from: first.unwrap_or_default().max(asked.from), to: last.min(asked.to) };
     // Having no name, it counts only where a range without one would.
     if !(selection.name)("", "") {
         hidden.clear();

@@ -117,3 +117,17 @@ fn what_cannot_be_trusted_fails_any_gate() {
     assert!(matches!(&failures(good(), hung())[..], [Failure::LeftOpen(key)] if key.name() == "b"));
     assert_eq!(failures(hung(), hung()), []);
 }
+
+#[test]
+fn by_exclusive_time_a_new_range_fails_if_it_adds_work_and_not_if_it_names_old_work() {
+    let verdict = |step: u64, child: u64| {
+        let new = script().push(0, "step").range("validate", 0, child * MS).pop(step * MS).trace();
+        let sides = [run(&[("step", 5 * MS)]), stats::ranges(&new)];
+        TEN_PERCENT.check(&Comparison::new(&sides[..1], &sides[1..], Measure::Exclusive))
+    };
+    assert!(verdict(5, 4).passed());
+    assert_eq!(
+        verdict(55, 50).failures()[0].to_string(),
+        "app:validate: exclusive time 0 ns -> 50.0 ms"
+    );
+}

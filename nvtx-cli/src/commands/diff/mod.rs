@@ -58,7 +58,7 @@ pub struct Args {
     #[arg(requires = "fail_over", help_heading = "Gate")]
     floor: Duration,
 
-    /// Exit with 1 if a range's count grew by more than this, such as 0%, or if a range is new
+    /// Exit with 1 if a range's count grew by more than this, such as 0%, or if most new runs have a new range
     #[arg(long, value_name = "PERCENT", value_parser = units::percent)]
     #[arg(group = "gate", help_heading = "Gate")]
     fail_count_over: Option<f64>,
@@ -127,6 +127,9 @@ impl Runs {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let [base, new] = args.filters.with(|selection| {
+        if selection.has_window() && args.gate().is_some() {
+            message::warning("the gate judges only what lies wholly in the window, and a slower run fits less in it");
+        }
         Ok([Runs::read(&args.base, selection)?, Runs::read(&args.new, selection)?])
     })?;
     let comparison = Comparison::new(&base.reports, &new.reports, args.measure());

@@ -17,7 +17,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let wanted = job.args.slowest.unwrap_or(DEFAULT_SLOWEST);
     let (mut tally, mut slowest) = (CallTally::default(), Slowest::new(wanted));
     job.each_timeline(|file, timeline| {
-        tally.add(timeline, job.selection, |call| slowest.offer(file, call));
+        tally.add(timeline, job.selection, |call| slowest.offer(file, timeline.start(), call));
     })?;
     slowest.prune();
 
@@ -151,7 +151,7 @@ impl<'a> Slowest<'a> {
         Self { wanted, calls: Vec::new(), cutoff: None }
     }
 
-    fn offer(&mut self, file: &'a Path, stats: &CallStats<'_>) {
+    fn offer(&mut self, file: &'a Path, origin: Duration, stats: &CallStats<'_>) {
         if self.wanted == 0 || Some(stats.duration) <= self.cutoff {
             return;
         }
@@ -160,7 +160,7 @@ impl<'a> Slowest<'a> {
             domain: stats.domain().to_owned(),
             name: stats.call.name().to_owned(),
             index: stats.call.index(),
-            start: stats.call.start(),
+            start: stats.call.start().saturating_sub(origin),
             duration: stats.duration,
             tasks: stats.tasks,
             threads: stats.threads,

@@ -1,13 +1,14 @@
 //! `--kind threads`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use nvtx_trace::__private::selected_threads;
-use nvtx_trace::ThreadId;
+use nvtx_trace::__private::{Printable, selected_threads};
+use nvtx_trace::{RangeKind, ThreadId};
 
-use super::{Job, Sort};
-use crate::labels::differ;
+use super::{Job, Sort, warn_of_left_out};
+use crate::labels::{differ, label};
 use crate::table::{Cell, Columns};
 
 /// A thread's figures, kept after its timeline has gone.
@@ -24,8 +25,14 @@ struct Row<'a> {
 }
 
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
-    let mut rows = Vec::new();
+    let (mut rows, mut unclosed) = (Vec::new(), BTreeMap::new());
     job.each_timeline(|file, timeline| {
+        // The thread of one shows as idle, though it may have hung there.
+        let pushed = timeline.ranges().filter(|range| range.kind() == RangeKind::PushPop);
+        for range in pushed.filter(|range| range.end().is_none()) {
+            let (name, tid) = (label(range.domain(), range.name(), true), range.thread().id().tid);
+            *unclosed.entry(format!("{} on thread {tid}", Printable(&name))).or_default() += 1;
+        }
         rows.extend(selected_threads(timeline, job.selection).into_iter().map(|stats| Row {
             file,
             id: stats.thread.id(),
@@ -38,6 +45,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
             utilization: stats.utilization(),
         }));
     })?;
+    warn_of_left_out("unclosed range", unclosed.into_iter());
     if rows.is_empty() {
         job.warn_of_no("thread");
     }
