@@ -14,6 +14,13 @@ pub(crate) struct Symbols(IndexSet<Box<str>, foldhash::fast::RandomState>);
 /// some CPUs take a slow path in `memcmp`, which was an eighth of the time to read a trace.
 const EMPTY: Symbol = Symbol(u32::MAX);
 
+#[cfg(feature = "chrome")]
+impl Symbol {
+    pub(crate) fn is_empty(self) -> bool {
+        self == EMPTY
+    }
+}
+
 impl Symbols {
     pub(crate) fn intern(&mut self, text: &str) -> Symbol {
         if text.is_empty() {

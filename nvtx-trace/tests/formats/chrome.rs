@@ -127,6 +127,40 @@ fn async_events_of_one_id_nest_so_that_no_time_counts_twice() {
 }
 
 #[test]
+fn a_stray_async_end_closes_nothing() {
+    let trace = read(&[
+        "'ph':'e','name':'a','id':1,'ts':0",
+        "'ph':'b','name':'a','id':1,'ts':1",
+        "'ph':'e','name':'other','id':1,'ts':2",
+        "'ph':'e','name':'a','id':1,'ts':3",
+        "'ph':'b','name':'a','id':1,'ts':3",
+        "'ph':'e','name':'a','id':1,'ts':5",
+    ]);
+    assert_eq!(ranges(&trace), [":a 1000..3000 async", ":a 3000..5000 async"]);
+    assert_eq!(trace.faults().to_string(), "2 unmatched ends");
+}
+
+#[test]
+fn an_async_end_finds_its_name_among_any_number() {
+    let event = |phase, name, time| format!("'ph':'{phase}','name':'{name}','id':1,'ts':{time}");
+    let events: Vec<_> =
+        (0..400).map(|time| event(if time < 200 { 'b' } else { 'e' }, time % 200, time)).collect();
+    let trace = read(&events.iter().map(String::as_str).collect::<Vec<_>>());
+    let micros = trace.ranges().map(|range| range.duration().unwrap().as_micros());
+    assert_eq!(micros.collect::<Vec<_>>(), [200; 200]);
+}
+
+#[test]
+fn an_event_of_the_wrong_shape_is_lost_alone_and_text_is_no_payload() {
+    let trace = read(&[
+        "'name':'a','ts':1,'dur':1,'args':{'payload':'0x1000'}",
+        "'name':'b','ts':3,'dur':1,'nvtx':null",
+        "'name':'c','ts':5,'dur':1,'pid':1,'pid':1",
+    ]);
+    assert_eq!((trace.range("a").payload(), trace.faults().lost), (None, 2));
+}
+
+#[test]
 fn times_lose_no_digit_and_may_be_strings_or_negative() {
     let since_1970 = read(&["'name':'a','ts':1766643830123456.789,'dur':'0.002'"]);
     assert_eq!(ranges(&since_1970), [":a 1766643830123456789..1766643830123456791"]);

@@ -74,9 +74,12 @@ impl<'a> Entry<'a> {
 }
 
 impl Args<'_> {
-    /// Without a type, it is the first of u64, i64 and f64 that fits.
+    /// Without a type, it must be a number, and is the first of u64, i64 and f64 that fits.
     pub(super) fn payload(&self, type_name: Option<&str>) -> Option<Payload> {
         let json = self.payload?.get();
+        if type_name.is_none() && json.starts_with('"') {
+            return None;
+        }
         let mut types = type_name.into_iter().chain(["u64", "i64", "f64"]);
         types.find_map(|type_name| json_values::parse_payload(type_name, json))
     }

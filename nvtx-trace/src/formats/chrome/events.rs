@@ -10,7 +10,7 @@ use super::entry::{Entry, Field, text};
 use super::pairs::{Pairs, Role, Track};
 use super::time::nanoseconds;
 use crate::event::{Attributes, EventKind, ThreadId};
-use crate::formats::error::{Problem, counted};
+use crate::formats::error::{Problem, counted, json_cause};
 use crate::formats::limits::check_name;
 use crate::formats::source::Reading;
 use crate::formats::spans::{Label, Order, Point, Spans, Time};
@@ -46,7 +46,10 @@ impl Events {
         let outcome = match json.strip_prefix('{') {
             // Writers that put a comma after each event end with this.
             Some(rest) if rest.trim_ascii_start() == "}" => return Ok(()),
-            Some(_) => self.entry(&serde_json::from_str(json)?),
+            Some(_) => match serde_json::from_str(json) {
+                Err(error) if error.is_data() => Err(json_cause(&error)),
+                entry => self.entry(&entry?),
+            },
             None => serde_json::from_str(json).map(|IgnoredAny| Err("not an object".to_owned()))?,
         };
         match outcome {
@@ -66,6 +69,8 @@ impl Events {
                 return Err(Problem::invalid(format_args!("no valid trace event; {first}")));
             }
             reading.warn(format_args!("skipped {}; {first}", counted(count, "invalid event")));
+            let at = Point { thread: ThreadId::default(), time: 0, order: Order::in_file(0) };
+            self.spans.other(EventKind::Lost { count }, at);
         }
         if let (phases, count @ 1..) = self.unsupported {
             let phases = phases.iter().map(char::to_string).collect::<Vec<_>>().join(", ");

@@ -2,15 +2,13 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use crate::event::{EventKind, ThreadId};
 use crate::formats::spans::{Label, Point, Spans, Time};
 use crate::symbols::Symbol;
-
-/// An async end looks for its name among this many of the innermost ranges with its id.
-const SEARCHED: usize = 64;
 
 /// What an end has in common with its beginning.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -52,29 +50,50 @@ impl Pairs {
 
     pub(super) fn finish(mut self, spans: &mut Spans) {
         self.halves.sort_by_key(|half| half.track);
-        let (mut open, mut started): (Vec<&Half>, _) = (Vec::new(), Vec::new());
+        let mut started = Vec::new();
         for halves in self.halves.chunk_by_mut(|a, b| a.track == b.track) {
             let is_async = matches!(self.tracks[halves[0].track], Track::Async { .. });
-            if !pair_up_as_written(halves) {
+            if !halves.is_sorted_by_key(|half| half.at.time) && !pair_up_as_written(halves) {
                 halves.sort_by_key(|half| (half.at.time, is_async && half.role == Role::End));
             }
+            let mut open = Open::default();
             for half in &*halves {
                 if half.role != Role::End {
-                    open.push(half);
+                    open.add(half);
                     continue;
                 }
-                let mut nearest = (0..open.len()).rev().take(if is_async { SEARCHED } else { 0 });
-                let named = nearest.find(|&index| open[index].label.name() == half.label.name());
-                match named.or(open.len().checked_sub(1)) {
-                    Some(index) => {
-                        started.extend(add_range(open.remove(index), Some(half.at), spans))
-                    }
+                let name = Some(half.label.name()).filter(|&name| is_async && !name.is_empty());
+                match open.take(name) {
+                    Some(begin) => started.extend(add_range(begin, Some(half.at), spans)),
                     None => add_unmatched(half.at, is_async, spans),
                 }
             }
-            open.drain(..).for_each(|begin| _ = add_range(begin, None, spans));
+            open.stack.into_iter().flatten().for_each(|begin| _ = add_range(begin, None, spans));
             nest(&mut started, spans);
         }
+    }
+}
+
+/// The beginnings of one track that wait for their ends.
+#[derive(Default)]
+struct Open<'a> {
+    /// The last is never `None`.
+    stack: Vec<Option<&'a Half>>,
+    places_by_name: HashMap<Symbol, Vec<usize>>,
+}
+
+impl<'a> Open<'a> {
+    fn add(&mut self, begin: &'a Half) {
+        self.places_by_name.entry(begin.label.name()).or_default().push(self.stack.len());
+        self.stack.push(Some(begin));
+    }
+
+    /// The innermost of this name, or of any.
+    fn take(&mut self, name: Option<Symbol>) -> Option<&'a Half> {
+        let name = name.or_else(|| Some((*self.stack.last()?)?.label.name()))?;
+        let begin = self.stack[self.places_by_name.get_mut(&name)?.pop()?].take();
+        while self.stack.pop_if(|last| last.is_none()).is_some() {}
+        begin
     }
 }
 
