@@ -132,7 +132,7 @@ fn events_on_the_line_of_the_header_are_not_dropped() {
 
 #[test]
 fn what_a_later_release_adds_is_skipped_and_counted() {
-    let added = r#"{"time":1,"pid":1,"tid":1,"event":"counter"}
+    let added = r#"{"time":1,"pid":1,"tid":1,"event":"counter","count":1.5}
                    {"time":2,"pid":1,"tid":1,"event":"mark","name":"kept","gpu":[{}]}"#;
     let trace = open(format!("{HEADER}{added}\n{HEADER}{added}"));
     assert_eq!(trace.marks().map(|mark| mark.name()).collect::<Vec<_>>(), ["kept", "kept"]);
@@ -169,5 +169,18 @@ fn an_appended_part_keeps_its_own_times() {
         let ranges =
             timeline.ranges().map(|range| (range.duration().unwrap().as_nanos(), range.parent()));
         assert_eq!(ranges.collect::<Vec<_>>(), [(30, None), (10, None)]);
+    }
+}
+
+#[test]
+fn a_part_may_follow_one_that_was_cut_off_at_any_byte() {
+    let mark = r#"{"time":1,"pid":1,"tid":1,"event":"mark","name":"{é"}"#;
+    for len in 1..=mark.len() {
+        let trace = open(
+            [HEADER.as_bytes(), &mark.as_bytes()[..len], HEADER.as_bytes(), mark.as_bytes()]
+                .concat(),
+        );
+        let expected = if len == mark.len() { (2, 0) } else { (1, 1) };
+        assert_eq!((trace.marks().count(), trace.warnings().len()), expected, "{len}");
     }
 }

@@ -13,7 +13,7 @@ use crate::formats::limits::check_name;
 #[derive(Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(expecting = "an object")]
 pub(super) struct Line<'a> {
     time: Option<u64>,
@@ -36,6 +36,21 @@ pub(super) struct Line<'a> {
 }
 
 impl Line<'_> {
+    /// A kind of event that a later version adds may give any field another type.
+    pub(super) fn parse(json: &str) -> serde_json::Result<Line<'_>> {
+        #[derive(Deserialize)]
+        struct Kind<'a> {
+            #[serde(borrow)]
+            event: Text<'a>,
+        }
+
+        serde_json::from_str(json).or_else(|error| {
+            let kind = serde_json::from_str(json).ok();
+            let bare = kind.map(|Kind { event }| Line { event: Some(event), ..Line::default() });
+            bare.filter(|line| line.event() == Ok(None)).ok_or(error)
+        })
+    }
+
     /// Empty if the line is no event.
     pub(super) fn kind(&self) -> &str {
         text(&self.event)

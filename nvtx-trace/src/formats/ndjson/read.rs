@@ -69,15 +69,25 @@ pub(in crate::formats) fn read(
             length if length > limits::RECORD => return Err(at_line(limits::record_too_long())),
             _ => {}
         }
-        match reader.line(bytes.trim_ascii_end(), sink) {
-            Ok(()) => {}
-            Err(_) if reader.has_header && is_cut_off(&bytes) && at_end(&mut input)? => {
-                reading.warn_of_cut(format_args!(
-                    "cut off in line {number}; the lines before it were read"
-                ));
-                break;
+        let cut = || {
+            reading.warn_of_cut(format_args!(
+                "cut off in line {number}; the lines before it were read"
+            ));
+        };
+        let Err(cause) = reader.line(bytes.trim_ascii_end(), sink) else { continue };
+        if !reader.has_header {
+            return Err(at_line(cause));
+        } else if let Some((last, header)) = split_at_header(&bytes) {
+            match reader.line(last, sink) {
+                Err(_) if is_cut_off(last) => cut(),
+                other => other.map_err(at_line)?,
             }
-            Err(cause) => return Err(at_line(cause)),
+            reader.line(header, sink).map_err(at_line)?;
+        } else if is_cut_off(&bytes) && at_end(&mut input)? {
+            cut();
+            break;
+        } else {
+            return Err(at_line(cause));
         }
     }
     if let Some((first, count)) = reader.unknown {
@@ -94,6 +104,12 @@ fn is_cut_off(line: &[u8]) -> bool {
         |text: &[u8]| serde_json::from_slice::<IgnoredAny>(text).is_err_and(|error| error.is_eof());
     let line = line.trim_ascii();
     line.starts_with(b"{") && (ends_early(line) || ends_early(&[line, b"0"].concat()))
+}
+
+/// A part that lacks its last newline, and the header of the part that was appended to it.
+fn split_at_header(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let parts = line.split_at(line.iter().rposition(|&byte| byte == b'{')?);
+    Header::of(parts.1).map(|_| parts)
 }
 
 /// Whether only white space is left.
@@ -124,7 +140,7 @@ impl Reader {
             return Ok(());
         }
         let text = str::from_utf8(bytes).map_err(|_| "the text is not UTF-8")?;
-        let line: Line = serde_json::from_str(text)
+        let line = Line::parse(text)
             .map_err(|error| format!("column {}: {}", error.column(), json_cause(&error)))?;
         // Each part that was appended begins at time 0, so it is read as another file would be.
         if let Some(header) = line.kind().is_empty().then(|| Header::of(bytes)).flatten() {
