@@ -39,7 +39,7 @@ pub fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         if path == Path::new("-") {
-            files.push("/dev/stdin".into());
+            files.push(reading::STDIN.into());
         } else if path.is_dir() {
             files.extend(traces_in(path).with_context(|| path.display().to_string())?);
         } else {

@@ -15,7 +15,6 @@ mod progress;
 mod table;
 mod units;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -34,16 +33,9 @@ struct Cli {
 fn main() -> ExitCode {
     match Cli::parse().command.run() {
         Ok(status) => status,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             message::error(format_args!("{error:#}"));
             if error.is::<message::Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }
-}
-
-/// A reader such as `head` has seen enough, which is no fault.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

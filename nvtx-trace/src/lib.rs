@@ -5,6 +5,7 @@
 mod cover;
 mod event;
 mod formats;
+mod replace_file;
 mod spreadsheet;
 pub mod stats;
 #[cfg(feature = "__summarize")]
@@ -29,9 +30,10 @@ pub mod __private {
     pub use crate::event::{LinkMark, Sink};
     #[cfg(feature = "export")]
     pub use crate::formats::export::ChromeWriter;
+    pub use crate::formats::json_object::write_inert_json;
     pub use crate::formats::ndjson::NdjsonWriter;
     pub use crate::formats::records::{ChunkDecoder, Names, Scale};
-    pub use crate::formats::{Progress, is_trace, open_timeline, open_trace, read_files};
+    pub use crate::formats::{Progress, STDIN, is_trace, open_timeline, open_trace, read_files};
     pub use crate::spreadsheet::spreadsheet_text;
     pub use crate::stats::internal::*;
     pub use crate::text::{Printable, Readable};

@@ -6,6 +6,9 @@ use std::fmt;
 #[derive(Clone, Debug)]
 pub struct Warning {
     pub(crate) line: String,
+    /// The same for a page, which gets passed around.
+    #[cfg_attr(not(feature = "view"), expect(dead_code))]
+    pub(crate) without_folders: String,
     /// Whether it says that the file's end is missing.
     pub(crate) is_cut: bool,
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use nvtx_trace::__private::spreadsheet_text;
+use nvtx_trace::__private::{spreadsheet_text, write_inert_json};
 use serde_json::Value;
 
 use super::{Cell, Table};
@@ -32,7 +32,8 @@ pub(super) fn json(
 ) -> io::Result<()> {
     write!(out, "{{\n  \"schema_version\": 1")?;
     for (key, value) in extra {
-        write!(out, ",\n  \"{key}\": {value}")?;
+        write!(out, ",\n  \"{key}\": ")?;
+        write_inert_json(&mut *out, value)?;
     }
     for table in tables {
         write!(out, ",\n  \"{}\": [", table.key)?;
@@ -41,7 +42,7 @@ pub(super) fn json(
             for (index, (column, cell)) in table.columns.iter().zip(table.row(row)).enumerate() {
                 write!(out, "{}\"{}\": ", if index == 0 { "" } else { ", " }, column.name)?;
                 match &cell {
-                    Cell::Text(text, _) => serde_json::to_writer(&mut *out, text)?,
+                    Cell::Text(text, _) => write_inert_json(&mut *out, text)?,
                     number => write!(out, "{}", number.as_number().as_deref().unwrap_or("null"))?,
                 }
             }

@@ -2,7 +2,9 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::Write;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 
 use crate::support::{Run, Sandbox, fixture, trace_of};
@@ -128,4 +130,14 @@ fn a_command_that_is_killed_leaves_nothing_behind() {
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(sandbox.names(), ["run"]);
+}
+
+#[test]
+fn standard_input_may_be_a_socket() {
+    let (ours, theirs) = UnixStream::pair().unwrap();
+    trace_of(&[("read\u{9b}", 0, 1)]).write_ndjson(ours).unwrap();
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["report", "-", "--format=json"]);
+    let output = command.stdin(OwnedFd::from(theirs)).output().unwrap();
+    assert!(Run::from(output).ok().contains(r#""name": "read\u009b""#));
 }

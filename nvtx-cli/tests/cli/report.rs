@@ -189,6 +189,14 @@ fn the_range_that_a_thread_hung_in_is_named() {
     sandbox.save("run.ndjson", &trace_of(&[("stuck", 0, 9)]).events().take(1).collect());
     let warnings = sandbox.run(&["report", "run.ndjson", "--kind=threads"]).stderr;
     assert!(warnings.ends_with("left out 1 unclosed range: stuck on thread 1\n"), "{warnings}");
+    for filter in ["--thread=2", "--exclude=stuck"] {
+        assert!(
+            !sandbox
+                .run(&["report", "run.ndjson", "--kind=threads", filter])
+                .stderr
+                .contains("stuck")
+        );
+    }
 }
 
 #[test]
@@ -228,7 +236,7 @@ fn names_stay_text_in_every_format() {
     assert!(report(&sandbox, "").contains("\n\\u{1b}[2J\\n "));
     let markdown = report(&sandbox, "--format markdown");
     assert!(markdown.contains(r"| &lt;img src=x>\*a\*\_b\_ c_d\|\[e\](f) | 1 |"), "{markdown}");
-    assert!(markdown.contains("| <code>@all #1</code> | 1 |"), "{markdown}");
+    assert!(markdown.contains("| ` @all #1 ` | 1 |"), "{markdown}");
 }
 
 #[test]

@@ -59,6 +59,8 @@ fn the_page_of_a_trace_that_was_cut_off_says_so() {
     let warning = run.stderr.lines().next().unwrap().strip_prefix("warning: ").unwrap();
     assert!(run.stdout.contains(&format!(r#"role="note">{warning}</p>"#)), "{warning}");
     assert!(run.stdout.contains(">1 unclosed range</span>"));
+    let by_whole_path = sandbox.run(&["view", sandbox.path("a").to_str().unwrap(), "-o", "-"]);
+    assert!(by_whole_path.stdout == run.stdout, "the page names no folder");
 }
 
 #[test]

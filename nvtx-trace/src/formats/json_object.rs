@@ -30,7 +30,7 @@ impl<'a> Object<'a> {
     }
 
     pub(super) fn field(&mut self, key: &str, value: impl Serialize) -> io::Result<&mut Self> {
-        value.serialize(&mut serde_json::Serializer::with_formatter(self.key(key), Inert))?;
+        write_inert_json(self.key(key), value)?;
         Ok(self)
     }
 
@@ -47,7 +47,11 @@ impl<'a> Object<'a> {
     }
 }
 
-/// Also escapes the control characters that JSON allows as they are, since it may be printed.
+/// Writes JSON, and also escapes the control characters that it allows, since it may be printed.
+pub fn write_inert_json(out: impl Write, value: impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
+}
+
 struct Inert;
 
 impl serde_json::ser::Formatter for Inert {

@@ -11,7 +11,7 @@ mod error;
 pub(crate) mod export;
 #[cfg(feature = "gzip")]
 mod gzip;
-mod json_object;
+pub(crate) mod json_object;
 mod json_values;
 mod limits;
 mod native;
@@ -30,5 +30,6 @@ mod whole_text;
 
 pub use error::Error;
 pub use open::{Progress, is_trace, open_timeline, open_trace, read_files};
+pub use source::STDIN;
 #[cfg(feature = "__summarize")]
 pub(crate) use whole_text::read_whole_text;

@@ -13,6 +13,9 @@ use crate::warning::Warning;
 /// The size of read buffers.
 pub(super) const BUFFER: usize = 1 << 16;
 
+/// The path of standard input. It is not opened, which a socket cannot be, and Windows lacks it.
+pub const STDIN: &str = "/dev/stdin";
+
 /// Where the reader of one file reports, beside its events.
 pub(crate) struct Reading<'a> {
     path: Option<&'a Path>,
@@ -36,7 +39,9 @@ impl<'a> Reading<'a> {
     }
 
     fn note(&self, message: impl fmt::Display, is_cut: bool) {
-        self.warnings.borrow_mut().push(Warning { line: error::line(self.path, message), is_cut });
+        let name = self.path.and_then(Path::file_name).map(Path::new);
+        let [line, without_folders] = [self.path, name].map(|path| error::line(path, &message));
+        self.warnings.borrow_mut().push(Warning { line, without_folders, is_cut });
     }
 
     /// Says that this many bytes of the file are dealt with.
@@ -104,6 +109,9 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub(super) fn open(path: &Path, reading: &'a Reading<'a>) -> Result<Self, Problem> {
+        if path == Path::new(STDIN) {
+            return Self::new(io::stdin(), None, reading);
+        }
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_dir() {

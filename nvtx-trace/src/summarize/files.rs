@@ -17,7 +17,11 @@ pub(super) fn find(plan: &Plan) -> Result<Vec<Pair>, Error> {
     for (side, folder) in plan.trace_dirs.iter().enumerate().rev() {
         let Some(folder) = folder else { continue };
         for trace in traces_below(folder, &plan.output_dir)? {
-            let relative = trace.strip_prefix(folder).unwrap_or(&trace).to_owned();
+            // One side may be compressed and the other not.
+            let unpacked = trace.with_extension("");
+            let is_packed = trace.extension().is_some_and(|end| end == "gz") && !unpacked.exists();
+            let path = if is_packed { &unpacked } else { &trace };
+            let relative = path.strip_prefix(folder).unwrap_or(path).to_owned();
             pairs.entry(relative).or_default()[side] = Some(trace);
         }
     }

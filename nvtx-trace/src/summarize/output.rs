@@ -1,7 +1,8 @@
 //! Writes the CSV files and `summary.json`.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs, io};
+use std::{fmt, fs};
 
 use serde_json::{Map, Value, json};
 
@@ -11,6 +12,7 @@ use super::ledger::{Ledger, Tables};
 use super::paths::with_slashes;
 use super::slice::Slice;
 use super::{BASELINE, CURRENT, Error, Plan};
+use crate::replace_file::replace_file;
 use crate::spreadsheet::spreadsheet_text;
 
 pub(super) const MANIFEST: &str = "summary.json";
@@ -191,7 +193,8 @@ impl Writer<'_> {
         content: impl FnOnce() -> io::Result<Vec<u8>>,
     ) -> Result<(), Error> {
         let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-        let written = folder.and_then(|()| fs::write(path, content()?));
+        let written =
+            folder.and_then(|()| replace_file(path, |mut file| file.write_all(&content()?)));
         written
             .map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())))?;
         self.outcomes.push(Outcome::Wrote { path: path.to_owned(), rows });

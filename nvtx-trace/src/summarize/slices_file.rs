@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use serde_json::{Map, Value};
 
+use super::output::MANIFEST;
 use super::slice::{ExclusiveScope, Report, Slice, Sort, Timing};
 use super::{DEFAULT_SCOPE_FILTER, Error};
 use crate::formats::read_whole_text;
@@ -49,6 +50,9 @@ impl Tree {
         let id = fields.required("id", "text that matches [a-z0-9][a-z0-9_.-]*", |value| {
             value.as_str().filter(|id| is_id(id))
         })?;
+        if parent.is_none() && id == MANIFEST {
+            return Err(format!("the id `{id}` is the name of the manifest"));
+        }
         if !self.ids.insert(id.to_owned()) {
             return Err(format!("the id `{id}` is used twice"));
         }

@@ -48,7 +48,8 @@ impl Timeline {
 fn write_page(timeline: &Timeline, title: &str, out: &mut dyn Write) -> io::Result<()> {
     let (script, style) = (Asset::script(), Asset::style());
     let faults = timeline.faults();
-    let warnings: Vec<_> = timeline.warnings().map(|line| Printable(line).to_string()).collect();
+    let warnings: Vec<_> =
+        timeline.warnings.iter().map(|warning| &*warning.without_folders).collect();
     write!(
         out,
         include_str!("page/page.html"),

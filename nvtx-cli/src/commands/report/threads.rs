@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use nvtx_trace::__private::{Printable, selected_threads};
+use nvtx_trace::__private::{Selection, selected_threads};
 use nvtx_trace::{RangeKind, ThreadId};
 
 use super::{Job, Sort, warn_of_left_out};
@@ -28,10 +28,15 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let (mut rows, mut unclosed) = (Vec::new(), BTreeMap::new());
     job.each_timeline(|file, timeline| {
         // The thread of one shows as idle, though it may have hung there.
-        let pushed = timeline.ranges().filter(|range| range.kind() == RangeKind::PushPop);
-        for range in pushed.filter(|range| range.end().is_none()) {
+        let Selection { name, thread, .. } = job.selection;
+        let open = timeline
+            .ranges()
+            .filter(|range| range.kind() == RangeKind::PushPop && range.end().is_none());
+        for range in
+            open.filter(|range| name(range.domain(), range.name()) && thread(range.thread()))
+        {
             let (name, tid) = (label(range.domain(), range.name(), true), range.thread().id().tid);
-            *unclosed.entry(format!("{} on thread {tid}", Printable(&name))).or_default() += 1;
+            *unclosed.entry(format!("{name} on thread {tid}")).or_default() += 1;
         }
         rows.extend(selected_threads(timeline, job.selection).into_iter().map(|stats| Row {
             file,

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{HEADER, cells, event, manifest, summarize, with_events, write_trace};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, gzip};
 
 const COMPARE: [&str; 3] = ["--baseline-dir=base", "--baseline-repo-root=/old", "-e"];
 
@@ -42,6 +42,15 @@ fn a_new_header_shows_in_the_one_that_includes_it() {
     assert_eq!(slice["comparison"]["matched_trace_count"], 1);
     let ordinary = cells(&slice["reports"]["current"], &["event_key", "selected_total_s"]);
     assert_eq!(ordinary, ["b.h 0.000920", "a.h 0.000070", "new.h 0.000060"]);
+}
+
+#[test]
+fn a_compressed_trace_is_paired_with_a_plain_one() {
+    let sandbox = sandbox();
+    let plain = changes(&sandbox, &[]);
+    sandbox.write("base/a.json.gz", gzip(&sandbox.read("base/a.json")));
+    std::fs::remove_file(sandbox.path("base/a.json")).unwrap();
+    assert_eq!(changes(&sandbox, &[]), plain);
 }
 
 #[test]

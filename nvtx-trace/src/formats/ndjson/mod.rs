@@ -4,7 +4,6 @@ mod line;
 mod read;
 mod write;
 
-use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
@@ -15,6 +14,7 @@ use super::error::Error;
 use super::pids::DistinctPids;
 use super::source::{Reading, Source};
 use super::unicode;
+use crate::replace_file::replace_file;
 use crate::trace::{Trace, TraceBuilder};
 
 /// The header's `format`.
@@ -61,17 +61,7 @@ impl Trace {
     /// If the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        self.replace_file(path).map_err(|error| Error::new(Some(path), error))
-    }
-
-    fn replace_file(&self, path: &Path) -> io::Result<()> {
-        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return self.write_ndjson(File::create(path)?);
-        }
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        self.write_ndjson(&mut draft)?;
-        draft.persist(&target).map(drop).map_err(|failure| failure.error)
+        replace_file(path, |file| self.write_ndjson(file))
+            .map_err(|error| Error::new(Some(path), error))
     }
 }
