@@ -69,7 +69,8 @@ fn an_error_names_its_place() {
         );
         assert_eq!(sandbox.names(), ["slices.json", "t"]);
     }
-    for file in [json!([]), json!({}), json!({ "slices": 1 }), json!([1])] {
+    let in_manifests_place = json!([slice("summary.json", json!({}))]);
+    for file in [json!([]), json!({}), json!({ "slices": 1 }), json!([1]), in_manifests_place] {
         summarize(&with_slices(&file), &["--slices=slices.json"]).fails(2);
     }
 }
