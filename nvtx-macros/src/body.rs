@@ -5,8 +5,8 @@
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream};
-use syn::{Token, bracketed};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{ExprClosure, Token, bracketed};
 
 use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word};
 
@@ -101,7 +101,7 @@ impl Walker {
                 at = end;
             } else if let Some(end) = end_of_async_closure(tokens, at) {
                 // Were it to capture the call, the compiler could not prove its caller `Send`.
-                changed |= Self::handing_on(None).tokens(&mut tokens[at + 1..end], flow);
+                changed |= Self::handing_on(None).tokens(&mut tokens[at + 1..end], Flow::Untracked);
                 at = end - 1;
             } else if let TokenTree::Group(group) = &tokens[at]
                 && let Some(group) = self.visit(tokens, at, group, flow)
@@ -195,19 +195,15 @@ fn awaits(group: &Group) -> bool {
 
 /// Where the async closure that begins at `at` ends, if one does.
 fn end_of_async_closure(tokens: &[TokenTree], at: usize) -> Option<usize> {
-    let find =
-        |from, characters| (from..tokens.len()).find(|&at| is_punct(tokens.get(at), characters));
     let bar = at + 1 + usize::from(is_word(tokens.get(at + 1), "move"));
     if !is_word(tokens.get(at), "async") || !is_punct(tokens.get(bar), "|") {
         return None;
     }
-    let body = find(bar + 1, "|")? + 1;
-    // A return type may have commas, and is followed by braces.
-    let braces =
-        (body..tokens.len()).find(|&at| as_group(tokens.get(at), Delimiter::Brace).is_some());
-    let from =
-        braces.filter(|_| is_punct(tokens.get(body), "-") && is_punct(tokens.get(body + 1), ">"));
-    Some(find(from.unwrap_or(body), ",;").unwrap_or(tokens.len()))
+    let parse = |input: ParseStream<'_>| {
+        let (_, closure) = tokens::with_tokens(input, ExprClosure::parse)?;
+        input.parse::<TokenStream>().map(|_| at + closure.len())
+    };
+    parse.parse2(tokens[at..].iter().cloned().collect()).ok()
 }
 
 /// The last token of the item that begins at `at`, if one does. An item cannot see local variables.

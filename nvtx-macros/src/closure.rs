@@ -46,7 +46,14 @@ impl Closure {
             input.parse::<TokenStream>()?;
             let list = opening.len()..opening.len() + list.len();
             let (head, body) = job.split_at(list.end + closing.len());
-            Ok(Self { head: head.to_vec(), list, parameters, body: body.to_vec(), is_async, end })
+            Ok(Self {
+                head: head.to_vec(),
+                list,
+                parameters,
+                body: tokens::unwrap_fragment(body.to_vec()),
+                is_async,
+                end,
+            })
         };
         parse.parse2(job.iter().cloned().collect()).ok().filter(|closure| !closure.body.is_empty())
     }
@@ -69,7 +76,11 @@ impl Closure {
 
     /// The body, fit to end a block, where `{ a } + b` would end at the brace.
     pub(crate) fn body_as_tail(&self) -> TokenStream {
-        let (first, body) = (self.body.first(), tokens::join(&self.body));
+        let mut first = self.body.first().cloned();
+        while let Some(fragment) = as_group(first.as_ref(), Delimiter::None) {
+            first = fragment.stream().into_iter().next();
+        }
+        let (first, body) = (first.as_ref(), tokens::join(&self.body));
         let begins_with_block = as_group(first, Delimiter::Brace).is_some()
             || is_punct(first, "'")
             || is_any_word(first, &["if", "match", "unsafe", "loop", "while", "for", "const"]);
@@ -81,8 +92,8 @@ impl Closure {
 
     /// The body, in braces of its own if it has none.
     pub(crate) fn body_as_block(&self) -> Group {
-        let body = tokens::unwrap_fragment(self.body.clone());
-        let own = as_group(body.first(), Delimiter::Brace).filter(|_| body.len() == 1).cloned();
+        let own =
+            as_group(self.body.first(), Delimiter::Brace).filter(|_| self.body.len() == 1).cloned();
         own.unwrap_or_else(|| tokens::group(Delimiter::Brace, self.body_as_tail(), self.end))
     }
 

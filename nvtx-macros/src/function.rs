@@ -18,7 +18,7 @@ pub(crate) struct Function {
     pub keyword: usize,
     /// Without its inner attributes.
     pub body: Group,
-    inner_attributes: TokenStream,
+    inner_attributes: Vec<TokenTree>,
     is_async: bool,
 }
 
@@ -38,7 +38,7 @@ impl Function {
         if !attributes.is_empty() {
             body = tokens::refill(&body, rest);
         }
-        Ok(Self { head, keyword, body, inner_attributes: tokens::join(attributes), is_async })
+        Ok(Self { head, keyword, body, inner_attributes: attributes.to_vec(), is_async })
     }
 
     /// `inherited` says that the arguments are those of its `impl` block.
@@ -51,9 +51,10 @@ impl Function {
             let message = "`polls` is for an `async fn`, or a function that ends in an async block";
             return Err(Error::new(polls, message));
         }
-        if !OFF && (self.is_async || future.is_some()) {
+        if self.is_async || future.is_some() {
             let end = end_of_attributes(&self.head);
             lints::allow_silenced(&mut self.head[..end]);
+            lints::allow_silenced(&mut self.inner_attributes);
         }
         let written = self.with_statements(&self.body.stream());
         let mut renamed = false;
@@ -76,7 +77,8 @@ impl Function {
     }
 
     fn with_statements(&self, statements: &TokenStream) -> TokenStream {
-        let (head, inner_attributes) = (tokens::join(&self.head), &self.inner_attributes);
+        let (head, inner_attributes) =
+            (tokens::join(&self.head), tokens::join(&self.inner_attributes));
         // With the user's span, lints and rustdoc still take the function for the user's.
         let body = tokens::group(
             Delimiter::Brace,

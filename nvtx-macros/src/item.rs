@@ -7,9 +7,9 @@ use syn::{Error, Result, Token};
 
 use crate::args::{Args, Target};
 use crate::function::Function;
-use crate::impl_block;
 use crate::site::Site;
 use crate::tokens::{self, as_group, is_any_word, is_punct, is_word};
+use crate::{impl_block, lints};
 
 /// An error comes with the item as it was, so that it is the only one.
 pub(crate) fn expand(args: TokenStream, item: TokenStream) -> TokenStream {
@@ -27,6 +27,7 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
 
     if is_word(tokens.get(keyword), "impl") {
         let parse = |input: ParseStream<'_>| Args::parse(input, Target::ImplBlock);
+        lints::allow_silenced(&mut tokens[..first]);
         return Ok(impl_block::expand(&parse.parse2(args.clone())?, &args, tokens));
     }
     if !is_word(tokens.get(keyword), "fn") {

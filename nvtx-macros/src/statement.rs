@@ -23,7 +23,9 @@ pub(crate) fn scope(input: TokenStream) -> Result<TokenStream> {
     let (context, args) = parse(input, Target::Scope)?;
     let site = Site::new(&args);
     if OFF {
-        return Ok(site.check(site.values()));
+        // A `let` here too, so that it is refused in the same places.
+        let check = site.check(site.values());
+        return Ok(quote!(let () = #check;));
     }
     let (private, guard) = (&site.private, local("guard"));
     let (open, token) = match context.flow {

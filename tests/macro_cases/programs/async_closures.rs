@@ -40,13 +40,15 @@ async fn with_a_task_in_an_async_closure() -> u8 {
         job(1, extra).await.unwrap()
     }
 
-    let braceless = retry(async |a, b| Ok(nvtx_task!(async move { a + b }).await), 1).await;
+    let braceless = retry(async |a, b| Ok::<u8, ()>(nvtx_task!(async move { a + b }).await), 1).await;
     retry(async |a, b| -> Result<u8, ()> { Ok(nvtx_task!(async move { a + b }).await) }, 2).await + braceless
 }
 
 #[nvtx_range(color = auto)]
 pub fn main() {
     let extra = String::from("xy");
+    let scoped = async |waits| if waits { nvtx_scope!("waiting"); pause().await; };
+    block_on(sendable(scoped(true)));
     assert_eq!(shared(&nvtx_task!(async |word| word.len() + extra.len())), 8);
 
     let mut seen = Vec::new();

@@ -57,6 +57,21 @@ async fn expects_what_no_longer_fires() -> u8 {
 }
 
 #[nvtx_range]
+async fn expects_inside(value: Option<u8>) -> Option<u8> {
+    #![expect(clippy::needless_question_mark)]
+    pause().await;
+    Some(value?)
+}
+
+struct Stub;
+
+#[nvtx_range]
+#[expect(clippy::unused_async)]
+impl Stub {
+    async fn expects_with_its_block() {}
+}
+
+#[nvtx_range]
 async fn expects_in_one_build(#[cfg_attr(test, expect(unused_variables))] stream: u8) {
     pause().await;
 }
@@ -70,6 +85,8 @@ pub fn main() {
     block_on(unused_async_parameter(0));
     assert_eq!(block_on(needless_mut(1)), unreachable_tail());
     block_on(expects_in_one_build(block_on(expects_what_no_longer_fires())));
+    assert_eq!(block_on(expects_inside(None)), None);
+    block_on(Stub::expects_with_its_block());
     let _ = endless;
     assert_eq!(borrows_a_vector(&vec![1]), 1);
     assert!(block_on(compares_a_length(&[])));

@@ -65,6 +65,9 @@ fn precedence() {
     everywhere!([$s:stmt, $n:ident] [let n = 4, n] i32, 4, $s $n);
     everywhere!([$b:block] [{ 2 }] i32, 2, if 1 < 2 $b else { 0 });
     everywhere!([$b:block] [{}] i32, 1, let n = &mut 0; for _ in 0..2 $b *n += 1; $b *n);
+    everywhere!([$e:expr] [if 1 < 2 { 1 } else { 2 }] i32, 2, nvtx_task!(|| $e * 2)());
+    everywhere!([$e:expr] [match 1 { 1 => 1, _ => 2 } + 1] i32, 2, nvtx_task!(|| $e)());
+    everywhere!([$b:block] [{ 1 }] i32, 3, nvtx_task!(|| $b + 1)() + nvtx_task!(|| $b)());
     everywhere!([$l:lifetime] ['outer] i32, 1, $l: loop { break $l 1; });
     everywhere!([$i:item] [fn inner() -> i32 { nvtx_task!(|| 1)() }] i32, 1, $i inner());
 }
