@@ -131,8 +131,18 @@ fn a_field_can_be_the_payload() {
         info_span!("read", bytes = 512_u64, file = "a").in_scope(|| ());
         info_span!("text", bytes = "many").in_scope(|| ());
         info_span!("late", bytes = Empty).record("bytes", -1).in_scope(|| ());
+        info_span!("known", bytes = "?").record("bytes", 3).in_scope(|| ());
+        info_span!("lost", bytes = 3).record("bytes", "?").in_scope(|| ());
     });
-    assert_tree(&trace, "read{file=a} payload=512\ntext{bytes=many}\nlate payload=-1");
+    assert_tree(
+        &trace,
+        "
+        read{file=a} payload=512
+        text{bytes=many}
+        late payload=-1
+        known payload=3
+        lost{bytes=?}",
+    );
 }
 
 #[test]

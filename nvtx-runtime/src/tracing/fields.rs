@@ -25,6 +25,11 @@ impl Fields {
         Some(self.values.remove(index).1)
     }
 
+    fn has(&self, name: &str) -> bool {
+        self.payload.is_some() && self.payload_field == Some(name)
+            || self.values.iter().any(|(field, _)| *field == name)
+    }
+
     fn set(&mut self, name: &'static str, value: String) {
         match self.values.iter_mut().find(|(field, _)| *field == name) {
             Some((_, old)) => *old = value,
@@ -89,7 +94,11 @@ impl Shown {
     }
 
     pub(super) fn add(&mut self, name: &str, late: Fields) {
-        self.fields.payload = late.payload.or(self.fields.payload);
+        // The payload's field may change from a number to text, or back.
+        if let Some(field) = late.payload_field.filter(|&field| late.has(field)) {
+            self.fields.payload = late.payload;
+            self.fields.take(field);
+        }
         late.values.into_iter().for_each(|(field, value)| self.fields.set(field, value));
         self.label = Text::formatted(format_args!("{name}{}", self.fields));
     }
