@@ -19,7 +19,8 @@ pub(crate) fn introduce(tool: &Functions) {
 #[cold]
 fn name(tool: &Functions) {
     /// `thread::current` leaves a destructor to run when the thread ends. A thread-local's
-    /// destructor keeps this code loaded until then, should its library be closed.
+    /// destructor keeps this code loaded until then, should its library be closed. If the thread's
+    /// destructors have run already, which nothing tells, registering it leaks 32 bytes.
     struct KeepLoaded;
 
     impl Drop for KeepLoaded {

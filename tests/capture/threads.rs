@@ -80,7 +80,8 @@ fn a_first_event_in_a_destructor_of_c_does_not_panic() {
         let mut key = 0;
         assert_eq!([pthread_key_create(&mut key, farewell), pthread_setspecific(key, 1)], [0, 0]);
     };
-    let stderr = in_own_process(&[], || {
+    // The C library never runs or frees the destructor that the runtime registers this late.
+    let stderr = in_own_process(&[("LSAN_OPTIONS", "detect_leaks=0")], || {
         let named = thread::Builder::new().name("named".into());
         let ((), trace) =
             capture_all_threads(|| named.spawn(leave_destructor).unwrap().join().unwrap());
