@@ -50,7 +50,7 @@ def under(bench: Bench, tool: Command, calls: int, rounds: int, subjects: Sequen
     """Measures under a tool that writes a file, and counts the ranges in that."""
     # A virtual machine takes longer over memory that it has not used lately, so there are several runs.
     runs = [measure(bench, "injected", calls, rounds, subjects, tool) for _ in range(3)]
-    ranges_per_call = sum({"bare": 0, FLOOR: 0, "two_threads_floor": 0, "two_threads": 2}.get(name, 1) for name in subjects)
+    ranges_per_call = sum({"bare": 0, FLOOR: 0, "two_threads": 2}.get(name, 1) for name in subjects)
     bench.expect_ranges("run.nvtx" if tool is RECORD else "run.sqlite", calls * rounds * ranges_per_call)
     return {subject: min(run[subject] for run in runs) for subject in subjects}
 

@@ -26,6 +26,5 @@ fn main() {
         fastrace,
     ];
     subjects.push(("two_threads", Box::new(on_two_threads(range))));
-    subjects.push(("two_threads_floor", Box::new(on_two_threads(two_counter_reads))));
     peers::compare(subjects);
 }
