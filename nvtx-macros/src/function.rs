@@ -6,7 +6,6 @@ use syn::{Error, Lifetime, Result};
 
 use crate::args::Args;
 use crate::body::{Flow, Walker};
-use crate::item::end_of_attributes;
 use crate::site::{OFF, Site};
 use crate::tokens::{self, as_group, is_punct, local};
 use crate::{async_fn, future_tail, lints};
@@ -52,7 +51,7 @@ impl Function {
             return Err(Error::new(polls, message));
         }
         if self.is_async || future.is_some() {
-            let end = end_of_attributes(&self.head);
+            let end = tokens::end_of_attributes(&self.head);
             lints::allow_silenced(&mut self.head[..end]);
             lints::allow_silenced(&mut self.inner_attributes);
         }

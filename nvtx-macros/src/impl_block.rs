@@ -59,7 +59,7 @@ pub(crate) fn remove_inherited_attribute(item: &mut Vec<TokenTree>) {
         is_word(before(&inner, inner.len(), 2), "nvtx_range")
             && arguments.is_some_and(|group| is_punct(tokens::split(group.stream()).first(), "@"))
     };
-    let mut attributes = item.chunks(2).take_while(|pair| is_punct(pair.first(), "#"));
+    let mut attributes = item[..tokens::end_of_attributes(item)].chunks(2);
     if let Some(index) = attributes.position(is_inherited) {
         item.drain(2 * index..2 * index + 2);
     }

@@ -8,7 +8,7 @@ use syn::{Error, Result, Token};
 use crate::args::{Args, Target};
 use crate::function::Function;
 use crate::site::Site;
-use crate::tokens::{self, as_group, is_any_word, is_punct, is_word};
+use crate::tokens::{self, as_group, is_any_word, is_word};
 use crate::{impl_block, lints};
 
 /// An error comes with the item as it was, so that it is the only one.
@@ -22,7 +22,7 @@ pub(crate) fn expand(args: TokenStream, item: TokenStream) -> TokenStream {
 fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let mut tokens = tokens::unwrap_fragment(tokens::split(item));
     impl_block::remove_inherited_attribute(&mut tokens);
-    let first = end_of_attributes(&tokens);
+    let first = tokens::end_of_attributes(&tokens);
     let keyword = first + tokens[first..].iter().take_while(|token| is_qualifier(token)).count();
 
     if is_word(tokens.get(keyword), "impl") {
@@ -59,10 +59,6 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Ok(tokens::join(&tokens));
     }
     Function::new(tokens, keyword, is_async)?.expand(&args, inherited)
-}
-
-pub(crate) fn end_of_attributes(tokens: &[TokenTree]) -> usize {
-    2 * tokens.chunks(2).take_while(|pair| is_punct(pair.first(), "#")).count()
 }
 
 /// Whether `token` is the brackets of `tracing`'s attribute.

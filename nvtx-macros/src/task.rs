@@ -86,8 +86,9 @@ impl Task<'_> {
         }
     }
 
-    /// The values to evaluate where the job is wrapped, and those that need a run's `parameters`.
-    fn split_values(&self, parameters: &[Ident]) -> (Values, Values) {
+    /// The values to evaluate where the job is wrapped, and those that need a run's parameters.
+    fn split_values(&self, closure: &Closure) -> (Values, Values) {
+        let parameters = closure.variables();
         let (args, mut at_wrap) = (self.site.args, self.site.values());
         let at_run = Values {
             payload: at_wrap
@@ -124,7 +125,7 @@ impl Task<'_> {
 
     fn closure(&self, mut closure: Closure) -> TokenStream {
         let (private, prepared, job) = (&self.site.private, local("prepared"), local("job"));
-        let (at_wrap, at_run) = self.split_values(&closure.variables());
+        let (at_wrap, at_run) = self.split_values(&closure);
         let (carry, run) = self.carry_and_run(&at_wrap, at_run);
         let prepare = self.prepare(at_wrap);
 
@@ -161,7 +162,7 @@ impl Task<'_> {
     fn per_future(&self, closure: &Closure) -> (TokenStream, Self, Values) {
         let (private, outer) = (&self.site.private, local("outer"));
         let written_in = self.written_in();
-        let (at_wrap, at_run) = self.split_values(&closure.variables());
+        let (at_wrap, at_run) = self.split_values(closure);
         let (carry, at_run) = self.carry(&at_wrap, at_run);
         let prepare = (!at_wrap.is_empty()).then(|| {
             let (prepared, prepare) = (local("prepared"), self.prepare(at_wrap));
@@ -227,7 +228,7 @@ impl Task<'_> {
     }
 
     fn unwrapped_closure(&self, closure: &Closure) -> TokenStream {
-        let (at_wrap, at_run) = self.split_values(&closure.variables());
+        let (at_wrap, at_run) = self.split_values(closure);
         let check = self.site.check(at_wrap);
         let closure = closure.with_body(after(&self.site.check(at_run), &closure.body_as_tail()));
         quote!({ #check #closure })

@@ -29,6 +29,11 @@ pub(crate) fn before(tokens: &[TokenTree], at: usize, distance: usize) -> Option
     tokens.get(at.checked_sub(distance)?)
 }
 
+/// How many tokens an item's outer attributes take.
+pub(crate) fn end_of_attributes(tokens: &[TokenTree]) -> usize {
+    2 * tokens.chunks(2).take_while(|pair| is_punct(pair.first(), "#")).count()
+}
+
 pub(crate) fn split(stream: TokenStream) -> Vec<TokenTree> {
     stream.into_iter().collect()
 }

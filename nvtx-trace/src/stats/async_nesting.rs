@@ -2,8 +2,7 @@
 //! only the tree says which is inside which.
 
 use crate::cover::Cover;
-use crate::timeline::Step;
-use crate::timeline::nanos;
+use crate::timeline::{Step, nanos};
 use crate::{Range, RangeKind, Timeline};
 
 /// The parts of a start/end range's duration that are also another range's.

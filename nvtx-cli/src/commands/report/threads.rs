@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use nvtx_trace::__private::{Selection, selected_threads};
-use nvtx_trace::{RangeKind, ThreadId};
+use nvtx_trace::{RangeKind, ThreadId, Timeline};
 
 use super::{Job, Sort, warn_of_left_out};
 use crate::labels::{differ, label};
@@ -27,17 +27,7 @@ struct Row<'a> {
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let (mut rows, mut unclosed) = (Vec::new(), BTreeMap::new());
     job.each_timeline(|file, timeline| {
-        // The thread of one shows as idle, though it may have hung there.
-        let Selection { name, thread, .. } = job.selection;
-        let open = timeline
-            .ranges()
-            .filter(|range| range.kind() == RangeKind::PushPop && range.end().is_none());
-        for range in
-            open.filter(|range| name(range.domain(), range.name()) && thread(range.thread()))
-        {
-            let (name, tid) = (label(range.domain(), range.name(), true), range.thread().id().tid);
-            *unclosed.entry(format!("{name} on thread {tid}")).or_default() += 1;
-        }
+        count_unclosed(timeline, job.selection, &mut unclosed);
         rows.extend(selected_threads(timeline, job.selection).into_iter().map(|stats| Row {
             file,
             id: stats.thread.id(),
@@ -85,4 +75,21 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .both("Utilization", "busy_percent", |row| Cell::Share(row.utilization))
         .people("", |row| Cell::Bar(row.utilization));
     job.print(&[table.finish(omitted)])
+}
+
+/// Counts the pushed ranges that never closed, by name and thread. Such a thread shows as idle, though
+/// it may have hung there.
+fn count_unclosed(
+    timeline: &Timeline,
+    selection: &Selection<'_>,
+    counts: &mut BTreeMap<String, u64>,
+) {
+    let pushed = timeline.ranges().filter(|range| range.kind() == RangeKind::PushPop);
+    for range in pushed.filter(|range| range.end().is_none()) {
+        let (domain, name, thread) = (range.domain(), range.name(), range.thread());
+        if (selection.name)(domain, name) && (selection.thread)(thread) {
+            let what = format!("{} on thread {}", label(domain, name, true), thread.id().tid);
+            *counts.entry(what).or_default() += 1;
+        }
+    }
 }

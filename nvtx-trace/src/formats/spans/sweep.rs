@@ -151,15 +151,7 @@ impl<'a, S: Sink> Sweep<'a, S> {
             Shape::Range => self.open_range(item),
             Shape::Push => EventKind::Push(tables.attributes(item)),
             Shape::Pop => EventKind::Pop { domain: tables.attributes(item).domain },
-            Shape::Start => {
-                let start =
-                    EventKind::Start { id: item.end as u64, attributes: tables.attributes(item) };
-                let Some(&outer) = tables.outer_ranges.get(&item.end) else {
-                    return self.emit(item.time, start);
-                };
-                return nested_start(start, item.end, outer)
-                    .for_each(|kind| self.emit(item.time, kind));
-            }
+            Shape::Start => return self.start(item),
             Shape::End => EventKind::End { id: item.end as u64 },
             Shape::Mark => EventKind::Mark(tables.attributes(item)),
             Shape::Other => {
@@ -174,6 +166,17 @@ impl<'a, S: Sink> Sweep<'a, S> {
             }
             Some(Link::Exit) => drop(self.runs.pop()),
             _ => {}
+        }
+    }
+
+    fn start(&mut self, item: &Item) {
+        let (id, attributes) = (item.end, self.tables.attributes(item));
+        let start = EventKind::Start { id: id as u64, attributes };
+        match self.tables.outer_ranges.get(&id) {
+            Some(&outer) => {
+                nested_start(start, id, outer).for_each(|kind| self.emit(item.time, kind))
+            }
+            None => self.emit(item.time, start),
         }
     }
 
