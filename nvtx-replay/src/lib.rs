@@ -3,12 +3,12 @@
 //! Use it through `nvtx-capture`, which re-exports it, or as `nvtx replay`.
 
 mod emitter;
+mod schedule;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
-use std::time::{Duration, Instant};
 use std::{fmt, io};
 
 use nvtx_protocol::link::Link;
@@ -16,6 +16,7 @@ use nvtx_runtime::__private as runtime;
 use nvtx_trace::{Event, EventKind, ThreadId, Trace};
 
 use emitter::Emitter;
+use schedule::Schedule;
 
 /// How fast to replay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +69,8 @@ pub fn replay(trace: &Trace, pace: Pace) -> Result<(), ReplayError> {
 
     thread::scope(|scope| {
         let mut players = HashMap::new();
-        let mut turn = Turn { emitter: Emitter::new(tool), events: Vec::new(), origin: None };
+        let schedule = (pace == Pace::Recorded).then(Schedule::default);
+        let mut turn = Turn { emitter: Emitter::new(tool), events: Vec::new(), schedule };
         let mut events = trace.events().filter(is_replayed).peekable();
         while let Some(thread) = events.peek().map(|event| event.thread) {
             let own = std::iter::from_fn(|| events.next_if(|event| event.thread == thread));
@@ -78,7 +80,7 @@ pub fn replay(trace: &Trace, pace: Pace) -> Result<(), ReplayError> {
             let player = match players.entry(thread) {
                 Entry::Occupied(player) => player.into_mut(),
                 Entry::Vacant(vacant) => {
-                    vacant.insert(Player::start(scope, replay, names.get(&thread).copied(), pace)?)
+                    vacant.insert(Player::start(scope, replay, names.get(&thread).copied())?)
                 }
             };
             turn = player.play(turn)?;
@@ -115,8 +117,8 @@ fn survey(trace: &Trace) -> (HashMap<ThreadId, &str>, HashMap<ThreadId, usize>) 
 struct Turn<'a> {
     emitter: Emitter<'a>,
     events: Vec<Event<&'a str>>,
-    /// When the first range or mark was emitted, and recorded. A tool is slow to take its first.
-    origin: Option<(Instant, u64)>,
+    /// There is none when events are emitted at once.
+    schedule: Option<Schedule>,
 }
 
 /// The thread that stands in for a recorded one. It ends when this is dropped.
@@ -130,7 +132,6 @@ impl<'a> Player<'a> {
         scope: &'scope Scope<'scope, 'a>,
         replay: u32,
         mut name: Option<&'a str>,
-        pace: Pace,
     ) -> io::Result<Self> {
         let ((turns, to_play), (done, played)) = (mpsc::channel::<Turn<'a>>(), mpsc::channel());
         thread::Builder::new().spawn_scoped(scope, move || {
@@ -138,14 +139,11 @@ impl<'a> Player<'a> {
             for mut turn in to_play {
                 name.take().inspect(|name| turn.emitter.name_this_thread(name));
                 for event in turn.events.drain(..) {
-                    if let (Pace::Recorded, Some((began, start))) = (pace, turn.origin) {
-                        wait(began, Duration::from_nanos(event.time.saturating_sub(start)));
-                    }
-                    turn.emitter.emit(event);
-                    if let EventKind::Push(_) | EventKind::Start { .. } | EventKind::Mark(_) =
-                        event.kind
-                    {
-                        turn.origin.get_or_insert_with(|| (Instant::now(), event.time));
+                    match &mut turn.schedule {
+                        Some(schedule) => {
+                            schedule.emit_when_due(event, |event| turn.emitter.emit(event));
+                        }
+                        None => turn.emitter.emit(event),
                     }
                 }
                 let _ = done.send(turn);
@@ -157,14 +155,5 @@ impl<'a> Player<'a> {
     fn play(&self, turn: Turn<'a>) -> io::Result<Turn<'a>> {
         let played = self.turns.send(turn).ok().and_then(|()| self.played.recv().ok());
         played.ok_or_else(|| io::Error::other("it ended early"))
-    }
-}
-
-/// Sleeping overshoots, so the last stretch is spun.
-fn wait(began: Instant, until: Duration) {
-    const SPUN: Duration = Duration::from_micros(200);
-    thread::sleep(until.saturating_sub(began.elapsed() + SPUN));
-    while began.elapsed() < until {
-        std::hint::spin_loop();
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use nvtx_capture::{Pace, Trace, capture, replay};
+use nvtx_capture::{EventKind, Pace, Trace, capture, replay};
 use nvtx_runtime::{Domain, nvtx_scope};
 
 use crate::{POOL, four_mebibytes, read};
@@ -46,6 +46,25 @@ fn the_recorded_pace_emits_nothing_early() {
     });
     let (_, replayed) = capture(|| replay(&recorded, Pace::Recorded));
     assert!(replayed.range("pause").duration().unwrap() >= Duration::from_micros(49_900));
+}
+
+#[test]
+fn a_slow_start_does_not_shorten_the_first_range() {
+    let ((), recorded) = capture(|| {
+        nvtx_scope!("pause", color = auto);
+        std::thread::sleep(Duration::from_millis(50));
+    });
+    // Between the link marks and the range comes work that takes a replay long, and took no time.
+    let mut events: Vec<_> = recorded.events().collect();
+    let push = events.iter().position(|event| matches!(event.kind, EventKind::Push(_))).unwrap();
+    let mut filler = events[push];
+    filler.kind = EventKind::CreateDomain { domain: "filler" };
+    events.splice(push..push, std::iter::repeat_n(filler, 50_000));
+    let slowed: Trace = events.into_iter().collect();
+
+    let (_, replayed) = capture(|| replay(&slowed, Pace::Recorded));
+    let pause = replayed.range("pause").duration().unwrap();
+    assert!(pause >= Duration::from_micros(49_900), "{pause:?}");
 }
 
 #[test]
