@@ -140,6 +140,22 @@ fn what_a_later_release_adds_is_skipped_and_counted() {
 }
 
 #[test]
+fn time_that_runs_backwards_on_a_thread_is_reported() {
+    let marks = |marks: &[(u64, u32)]| -> String {
+        let line =
+            |&(time, tid)| format!(r#"{{"time":{time},"pid":1,"tid":{tid},"event":"mark"}}"#);
+        marks.iter().map(line).fold(HEADER.to_owned(), |text, line| text + &line + "\n")
+    };
+    assert_eq!(
+        warnings(&open(marks(&[(9000, 1), (5000, 1), (6000, 1), (9500, 1)]))),
+        ["line 3: time runs backwards on a thread, so 2 events got a later time; sort each \
+          thread's lines by `time`"]
+    );
+    let interleaved = marks(&[(5000, 2), (9000, 1), (6000, 2), (8990, 1)]);
+    assert!(warnings(&open(interleaved.repeat(2))).is_empty());
+}
+
+#[test]
 fn saving_reports_the_file_that_failed() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("missing/run.ndjson");

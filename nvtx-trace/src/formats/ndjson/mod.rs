@@ -1,6 +1,7 @@
 //! ndjson: a header line, then one event per line. `docs/formats.md` describes it.
 
 mod line;
+mod order;
 mod read;
 mod write;
 

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::line::Line;
+use super::order::OrderCheck;
 use super::{FORMAT, VERSION};
 use crate::event::Sink;
 use crate::formats::error::{Problem, counted, json_cause};
@@ -63,6 +64,7 @@ pub(in crate::formats) fn read(
     let mut bytes = Vec::new();
     for number in 1u64.. {
         let at_line = |cause| Problem::invalid(format_args!("line {number}: {cause}"));
+        reader.number = number;
         bytes.clear();
         match input.by_ref().take(limits::RECORD as u64 + 1).read_until(b'\n', &mut bytes)? {
             0 => break,
@@ -94,6 +96,9 @@ pub(in crate::formats) fn read(
         let events = counted(count, "event");
         reading.warn(format_args!("skipped {events} of unknown kind, such as `{first}`"));
     }
+    if let Some(warning) = reader.order.warning() {
+        reading.warn(warning);
+    }
     if reader.has_header { Ok(()) } else { Err(Problem::invalid("the file is empty")) }
 }
 
@@ -120,7 +125,10 @@ fn at_end(input: &mut impl BufRead) -> Result<bool, Problem> {
 
 #[derive(Default)]
 struct Reader {
+    /// The number of the line that is being read.
+    number: u64,
     has_header: bool,
+    order: OrderCheck,
     /// The first kind of event that was skipped, and how many events were.
     unknown: Option<(String, u64)>,
 }
@@ -145,10 +153,14 @@ impl Reader {
         // Each part that was appended begins at time 0, so it is read as another file would be.
         if let Some(header) = line.kind().is_empty().then(|| Header::of(bytes)).flatten() {
             sink.next_file();
+            self.order.next_part();
             return header.check();
         }
         match line.event()? {
-            Some(event) => sink.event(event),
+            Some(event) => {
+                self.order.see(&event, self.number);
+                sink.event(event);
+            }
             None => {
                 self.unknown
                     .get_or_insert_with(|| (line.kind().chars().take(40).collect(), 0))
