@@ -184,6 +184,18 @@ fn a_window_counts_from_the_first_range_whatever_the_file_s_clock() {
 }
 
 #[test]
+fn a_hang_is_named_only_if_it_began_before_the_window_ended() {
+    let sandbox = Sandbox::new();
+    let trace = trace_of(&[("first", 0, 10), ("stuck", 20, 30)]);
+    sandbox.save("run.ndjson", &trace.events().take(3).collect());
+    let is_named = |window| {
+        sandbox.run(&["report", "run.ndjson", "--kind=threads", window]).stderr.contains("stuck")
+    };
+    assert!(!is_named("--to=15ns"));
+    assert!(is_named("--to=25ns") && is_named("--from=25ns"));
+}
+
+#[test]
 fn the_range_that_a_thread_hung_in_is_named() {
     let sandbox = Sandbox::new();
     sandbox.save("run.ndjson", &trace_of(&[("stuck", 0, 9)]).events().take(1).collect());

@@ -78,14 +78,15 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
 }
 
 /// Counts the pushed ranges that never closed, by name and thread. Such a thread shows as idle, though
-/// it may have hung there.
+/// it may have hung there, even since before the window.
 fn count_unclosed(
     timeline: &Timeline,
     selection: &Selection<'_>,
     counts: &mut BTreeMap<String, u64>,
 ) {
     let pushed = timeline.ranges().filter(|range| range.kind() == RangeKind::PushPop);
-    for range in pushed.filter(|range| range.end().is_none()) {
+    let window_end = timeline.start().saturating_add(selection.to);
+    for range in pushed.filter(|range| range.end().is_none() && range.start() <= window_end) {
         let (domain, name, thread) = (range.domain(), range.name(), range.thread());
         if (selection.name)(domain, name) && (selection.thread)(thread) {
             let what = format!("{} on thread {}", label(domain, name, true), thread.id().tid);
