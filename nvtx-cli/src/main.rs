@@ -10,7 +10,6 @@ mod input;
 mod labels;
 mod message;
 mod output;
-mod pending_file;
 mod progress;
 mod table;
 mod units;

@@ -1,14 +1,13 @@
 //! Where a result goes. A file appears whole or not at all.
 
-use std::fs::OpenOptions;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use nvtx_trace::__private::PendingFile;
 
 use crate::input;
 use crate::message::Usage;
-use crate::pending_file::PendingFile;
 
 const BUFFER: usize = 1 << 16;
 
@@ -48,18 +47,8 @@ impl Output {
     }
 
     fn open(path: &Path, name: String) -> io::Result<Self> {
-        // Opening what exists also refuses a folder, or a file that is read-only.
-        let permissions = match OpenOptions::new().append(true).open(path) {
-            Ok(file) if is_descriptor(path) || !path.is_file() => return Ok(Self::new(file, name)),
-            Ok(file) => Some(file.metadata()?.permissions()),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            Err(error) => return Err(error),
-        };
         let pending = PendingFile::create(path)?;
-        let file = pending.file.try_clone()?;
-        if let Some(permissions) = permissions {
-            file.set_permissions(permissions)?;
-        }
+        let file = pending.file().try_clone()?;
         Ok(Self { pending: Some(pending), ..Self::new(file, name) })
     }
 
@@ -119,9 +108,4 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.send(&[])
     }
-}
-
-/// Whether `path` names a stream that the shell opened, whatever file is behind it.
-fn is_descriptor(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|prefix| path.starts_with(prefix))
 }

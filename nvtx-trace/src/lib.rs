@@ -5,7 +5,7 @@
 mod cover;
 mod event;
 mod formats;
-mod replace_file;
+mod pending_file;
 mod spreadsheet;
 pub mod stats;
 #[cfg(feature = "__summarize")]
@@ -34,6 +34,7 @@ pub mod __private {
     pub use crate::formats::ndjson::NdjsonWriter;
     pub use crate::formats::records::{ChunkDecoder, Names, Scale};
     pub use crate::formats::{Progress, STDIN, is_trace, open_timeline, open_trace, read_files};
+    pub use crate::pending_file::{PendingFile, follow_links};
     pub use crate::spreadsheet::spreadsheet_text;
     pub use crate::stats::internal::*;
     pub use crate::text::{Printable, Readable};

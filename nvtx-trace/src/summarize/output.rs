@@ -12,7 +12,7 @@ use super::ledger::{Ledger, Tables};
 use super::paths::with_slashes;
 use super::slice::Slice;
 use super::{BASELINE, CURRENT, Error, Plan};
-use crate::replace_file::replace_file;
+use crate::pending_file::replace_file;
 use crate::spreadsheet::spreadsheet_text;
 
 pub(super) const MANIFEST: &str = "summary.json";

@@ -5,9 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
+use nvtx_trace::__private::follow_links;
 use tempfile::TempPath;
-
-use crate::pending_file::follow_links;
 
 #[derive(Debug)]
 pub struct Destination {

@@ -15,7 +15,7 @@ use super::error::Error;
 use super::pids::DistinctPids;
 use super::source::{Reading, Source};
 use super::unicode;
-use crate::replace_file::replace_file;
+use crate::pending_file::replace_file;
 use crate::trace::{Trace, TraceBuilder};
 
 /// The header's `format`.
