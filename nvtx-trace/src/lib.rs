@@ -7,6 +7,7 @@ mod event;
 mod formats;
 mod pending_file;
 mod spreadsheet;
+mod stack;
 pub mod stats;
 #[cfg(feature = "__summarize")]
 mod summarize;

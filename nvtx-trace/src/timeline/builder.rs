@@ -4,11 +4,12 @@ use foldhash::HashMap;
 use nvtx_protocol::link;
 
 use super::Timeline;
+use super::context::{Closer, Context, Scope};
 use super::links::Links;
 use super::rows::{Index, OPEN, Row, Shape, Site};
 use super::sites::Sites;
-use super::stack::{Closer, Context, Scope, Stack};
 use crate::event::{Attributes, Event, EventKind, LinkMark, Sink, ThreadId};
+use crate::stack::Stack;
 use crate::symbols::Symbol;
 
 /// An entry of a thread's stack: a pushed range, or a run with its row in the table of runs.
@@ -33,9 +34,9 @@ pub(super) enum Previous {
 pub(super) struct ThreadState {
     pub id: ThreadId,
     pub index: Index,
-    pub frames: Stack<Frame>,
+    pub frames: Stack<Closer, Frame>,
     pub previous: Previous,
-    pushed: Stack<Index>,
+    pushed: Stack<Closer, Index>,
     last_push_or_pop: u64,
     now: u64,
 }

@@ -3,10 +3,10 @@
 use nvtx_protocol::link::Id;
 
 use super::Timeline;
+use super::context::Scope;
 use super::links::Links;
 use super::rows::{Index, OPEN, TaskRow};
 use super::sort::sort_tables;
-use super::stack::Scope;
 
 pub(super) fn finish(mut timeline: Timeline, mut links: Links) -> Timeline {
     links.forget_ids();

@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use nvtx_protocol::link::{Id, Link};
 
 use super::builder::{Frame, Previous, ThreadState};
+use super::context::{Closer, Context, Scope};
 use super::rows::{CallRow, Index, OPEN, Row, RunRow};
-use super::stack::{Closer, Context, Scope};
 use crate::event::LinkMark;
 
 /// A process and a copy of the runtime in it. Indices and ids are unique within one.

@@ -7,13 +7,13 @@
 mod assertions;
 mod builder;
 mod call;
+mod context;
 mod finish;
 mod links;
 mod range;
 mod rows;
 mod sites;
 mod sort;
-mod stack;
 mod thread;
 mod tree;
 mod walk;

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use crate::event::{EventKind, ThreadId};
 use crate::formats::spans::{Label, Point, Spans, Time};
+use crate::stack::Stack;
 use crate::symbols::Symbol;
 
 /// What an end has in common with its beginning.
@@ -56,44 +56,21 @@ impl Pairs {
             if !halves.is_sorted_by_key(|half| half.at.time) && !pair_up_as_written(halves) {
                 halves.sort_by_key(|half| (half.at.time, is_async && half.role == Role::End));
             }
-            let mut open = Open::default();
+            let mut open = Stack::default();
             for half in &*halves {
                 if half.role != Role::End {
-                    open.add(half);
+                    open.open(half.label.name(), half);
                     continue;
                 }
                 let name = Some(half.label.name()).filter(|&name| is_async && !name.is_empty());
-                match open.take(name) {
+                match name.or(open.top_closer()).and_then(|name| open.close(name)) {
                     Some(begin) => started.extend(add_range(begin, Some(half.at), spans)),
                     None => add_unmatched(half.at, is_async, spans),
                 }
             }
-            open.stack.into_iter().flatten().for_each(|begin| _ = add_range(begin, None, spans));
+            open.into_open().for_each(|begin| _ = add_range(begin, None, spans));
             nest(&mut started, spans);
         }
-    }
-}
-
-/// The beginnings of one track that wait for their ends.
-#[derive(Default)]
-struct Open<'a> {
-    /// The last is never `None`.
-    stack: Vec<Option<&'a Half>>,
-    places_by_name: HashMap<Symbol, Vec<usize>>,
-}
-
-impl<'a> Open<'a> {
-    fn add(&mut self, begin: &'a Half) {
-        self.places_by_name.entry(begin.label.name()).or_default().push(self.stack.len());
-        self.stack.push(Some(begin));
-    }
-
-    /// The innermost of this name, or of any.
-    fn take(&mut self, name: Option<Symbol>) -> Option<&'a Half> {
-        let name = name.or_else(|| Some((*self.stack.last()?)?.label.name()))?;
-        let begin = self.stack[self.places_by_name.get_mut(&name)?.pop()?].take();
-        while self.stack.pop_if(|last| last.is_none()).is_some() {}
-        begin
     }
 }
 

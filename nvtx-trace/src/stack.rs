@@ -1,83 +1,54 @@
-//! What is open on one thread.
+//! A stack whose entries may close out of order.
 //!
-//! NVTX keeps a stack per domain, so a range can close while a later one of another domain is open.
 //! Such an entry stays in place, closed, until all above it have gone, which keeps each step O(1).
+
+use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::rows::Index;
-use crate::symbols::Symbol;
-
-/// What something happened inside of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Scope {
-    #[default]
-    Root,
-    Row(Index),
-    /// A run or poll, whose place in the tree may not be known yet.
-    Job(Index),
-    /// The code given to a capture.
-    Capture(Index),
-}
-
-/// Where a thread is.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Context {
-    pub scope: Scope,
-    pub call: Option<Index>,
-}
-
-/// What closes an entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Closer {
-    Pop(Symbol),
-    Exit(Index),
-    End(Index),
-}
-
 #[derive(Clone, Copy, Debug)]
-struct Entry<T> {
+struct Entry<C, T> {
     value: T,
-    closer: Closer,
+    closer: C,
     /// The entry below that has the same closer, once this one is listed.
-    previous: Option<Index>,
+    previous: Option<usize>,
     open: bool,
 }
 
-/// A stack whose entries may close out of order.
+/// A closer `C` closes the newest entry that has it.
 #[derive(Debug)]
-pub(super) struct Stack<T> {
-    entries: Vec<Entry<T>>,
+pub(crate) struct Stack<C, T> {
+    entries: Vec<Entry<C, T>>,
     /// Covers the first `listed` entries. The rest are listed only when something closes out of order.
-    newest: HashMap<Closer, Index>,
+    newest: HashMap<C, usize>,
     listed: usize,
 }
 
-impl<T> Default for Stack<T> {
+impl<C, T> Default for Stack<C, T> {
     fn default() -> Self {
         Self { entries: Vec::new(), newest: HashMap::default(), listed: 0 }
     }
 }
 
-impl<T: Copy> Stack<T> {
-    pub(super) fn top(&self) -> Option<T> {
+impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
+    pub(crate) fn top(&self) -> Option<T> {
         self.entries.last().map(|entry| entry.value)
     }
 
-    pub(super) fn top_closer(&self) -> Option<Closer> {
+    pub(crate) fn top_closer(&self) -> Option<C> {
         self.entries.last().map(|entry| entry.closer)
     }
 
-    pub(super) fn top_mut(&mut self) -> Option<&mut T> {
+    pub(crate) fn top_mut(&mut self) -> Option<&mut T> {
         self.entries.last_mut().map(|entry| &mut entry.value)
     }
 
-    pub(super) fn open(&mut self, closer: Closer, value: T) {
+    pub(crate) fn open(&mut self, closer: C, value: T) {
         self.entries.push(Entry { value, closer, previous: None, open: true });
     }
 
     #[inline]
-    pub(super) fn close(&mut self, closer: Closer) -> Option<T> {
+    pub(crate) fn close(&mut self, closer: C) -> Option<T> {
         let value = match self.entries[self.listed..].last() {
             Some(top) if top.closer == closer => self.entries.pop()?.value,
             _ => self.close_listed(closer)?,
@@ -87,10 +58,16 @@ impl<T: Copy> Stack<T> {
         Some(value)
     }
 
+    /// What is still open, oldest first.
+    #[cfg(feature = "chrome")]
+    pub(crate) fn into_open(self) -> impl Iterator<Item = T> {
+        self.entries.into_iter().filter(|entry| entry.open).map(|entry| entry.value)
+    }
+
     #[cold]
-    fn close_listed(&mut self, closer: Closer) -> Option<T> {
+    fn close_listed(&mut self, closer: C) -> Option<T> {
         for (place, entry) in self.entries.iter_mut().enumerate().skip(self.listed) {
-            entry.previous = self.newest.insert(entry.closer, Index::new(place));
+            entry.previous = self.newest.insert(entry.closer, place);
         }
         self.listed = self.entries.len();
 
@@ -112,7 +89,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let (mut stack, mut list) = (Stack::default(), Vec::new());
         for step in 0..20_000 {
-            let closer = Closer::Exit(Index::new(random.usize(..3)));
+            let closer = random.usize(..3);
             if random.u8(..9) < 4 {
                 stack.open(closer, step);
                 list.push((closer, step));
