@@ -126,6 +126,100 @@ fn async_events_of_one_id_nest_so_that_no_time_counts_twice() {
     }
 }
 
+/// Events of one id, each a phase, a name, a time and a thread.
+fn read_one_id(events: &[(char, &str, u32, u32)]) -> Trace {
+    let fields = |&(phase, name, time, tid)| {
+        format!("'ph':'{phase}','name':'{name}','id':0,'ts':{time},'tid':{tid}")
+    };
+    let events: Vec<String> = events.iter().map(fields).collect();
+    read(&events.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+#[test]
+fn threads_that_use_one_id_for_one_name_at_once_are_parallel() {
+    for (first_end, second_end) in [(5, 6), (6, 5)] {
+        let mut events = [
+            ('b', "job", 0, 1),
+            ('b', "job", 1, 2),
+            ('b', "step", 2, 1),
+            ('e', "step", 3, 1),
+            ('e', "job", first_end, 1),
+            ('e', "job", second_end, 2),
+        ];
+        events.sort_by_key(|event| event.2);
+        let trace = read_one_id(&events);
+        let job = |index| trace.ranges_named("job").nth(index).unwrap();
+        assert_eq!(job(0).end().unwrap().as_micros(), u128::from(first_end));
+        assert_eq!(trace.range("step").parent(), Some(job(0)));
+        let report = nvtx_trace::stats::ranges(&trace);
+        assert_eq!(report.named("job").unwrap().inclusive.as_micros(), 10);
+    }
+}
+
+#[test]
+fn work_that_moves_between_threads_still_nests() {
+    let trace = read_one_id(&[
+        ('b', "root", 0, 1),
+        ('b', "middle", 1, 2),
+        ('b', "leaf", 2, 1),
+        ('e', "leaf", 3, 1),
+        ('e', "middle", 4, 2),
+        ('e', "root", 5, 1),
+    ]);
+    assert_eq!(trace.tree(), "root\n  middle\n    leaf");
+}
+
+#[test]
+fn a_range_inside_two_that_cross_is_reported() {
+    let crossing = [('b', "a", 0, 1), ('b', "b", 1, 1), ('e', "a", 4, 1), ('e', "b", 5, 1)];
+    assert!(warnings(&read_one_id(&crossing)).is_empty());
+    let inner = [('b', "inner", 2, 1), ('e', "inner", 3, 1)];
+    assert_eq!(
+        warnings(&read_one_id(&[&crossing[..], &inner].concat())),
+        [
+            "guessed the parent of 1 async range, inside two of one id that overlap without nesting; \
+          their times may be off"
+        ]
+    );
+}
+
+#[test]
+fn ranges_that_touch_are_paired_in_any_order() {
+    let async_events = [('b', "a", 0, 1), ('e', "a", 1, 2), ('b', "a", 1, 2), ('e', "a", 2, 2)];
+    let pushed = [('B', "a", 0, 1), ('E', "a", 1, 1), ('B', "b", 1, 1), ('E', "b", 2, 1)];
+    for events in [async_events, pushed] {
+        for order in [[1, 2, 3, 0], [2, 0, 1, 3], [3, 2, 1, 0]] {
+            let trace = read_one_id(&order.map(|place| events[place]));
+            let micros = trace.ranges().map(|range| range.duration().unwrap().as_micros());
+            assert_eq!(micros.collect::<Vec<_>>(), [1, 1], "{events:?} in the order {order:?}");
+        }
+    }
+    let empty = [('e', "a", 2, 1), ('e', "b", 1, 1), ('b', "b", 1, 1), ('b', "a", 0, 1)];
+    assert_eq!(ranges(&read_one_id(&empty)), [":a 0..2000 async", ":b 1000..1000 async in a"]);
+}
+
+#[test]
+fn an_end_may_bring_the_payload_and_another_name() {
+    let trace = read(&[
+        "'ph':'B','name':'read','ts':0",
+        "'ph':'E','name':'done','ts':1,'args':{'payload':4096}",
+    ]);
+    assert_eq!(trace.range("read").payload(), Some(Payload::U64(4096)));
+}
+
+#[test]
+fn complete_events_with_the_same_times_nest_as_the_files_others_do() {
+    let mut events = [
+        "'name':'root','ts':0,'dur':9",
+        "'name':'wrapper','ts':1,'dur':2",
+        "'name':'work','ts':1,'dur':2",
+    ];
+    for _ in 0..2 {
+        assert_eq!(read(&events).tree(), "root\n  wrapper\n    work");
+        events.reverse();
+    }
+}
+
 #[test]
 fn a_stray_async_end_closes_nothing() {
     let trace = read(&[

@@ -7,6 +7,7 @@ use nvtx_protocol::link;
 use serde::de::IgnoredAny;
 
 use super::entry::{Entry, Field, text};
+use super::nesting::WritingOrder;
 use super::pairs::{Pairs, Role, Track};
 use super::time::nanoseconds;
 use crate::event::{Attributes, EventKind, ThreadId};
@@ -23,6 +24,7 @@ const FIRST_INVENTED_ID: u32 = 2_000_000_000;
 pub(super) struct Events {
     spans: Spans,
     pairs: Pairs,
+    writing_order: WritingOrder,
     count: u64,
     has_valid: bool,
     invented_ids: HashMap<Box<str>, u32>,
@@ -81,7 +83,16 @@ impl Events {
             let at = Point { thread, time: 0, order: Order::in_file(0) };
             self.spans.other(EventKind::NameThread { tid: thread.tid, name }, at);
         }
-        self.pairs.finish(&mut self.spans);
+        if let guesses @ 1.. = self.pairs.finish(&mut self.spans) {
+            reading.warn(format_args!(
+                "guessed the parent of {}, inside two of one id that overlap without nesting; their \
+                 times may be off",
+                counted(guesses, "async range")
+            ));
+        }
+        if self.writing_order.is_inner_first() {
+            self.spans.take_later_for_outer();
+        }
         Ok(self.spans)
     }
 
@@ -101,11 +112,16 @@ impl Events {
                     let time = start.time.checked_add(duration).ok_or("`dur` is too large")?;
                     Ok::<_, &str>(Point { time, order: self.order(entry.nvtx.end_order), ..start })
                 });
-                self.spans.pushed(label, start, end.transpose()?);
+                let end = end.transpose()?;
+                if let Some(end) = end {
+                    self.writing_order.see_whole(start.thread, start.time, end.time);
+                }
+                self.spans.pushed(label, start, end);
             }
             'B' | 'E' => {
                 let (label, at) = (self.label(entry)?, self.point(entry)?);
                 let role = if phase == 'B' { Role::Push } else { Role::End };
+                self.writing_order.see_half();
                 self.pairs.add(Track::Thread(at.thread), role, label, at);
             }
             'b' | 'e' | 'S' | 'F' => {

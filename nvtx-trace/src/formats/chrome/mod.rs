@@ -3,6 +3,7 @@
 mod entry;
 mod events;
 mod frames;
+mod nesting;
 mod pairs;
 mod time;
 

@@ -1,10 +1,10 @@
 //! Pairs the events that begin and end a range.
 
-use std::cmp::Reverse;
-
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
+use super::nesting::{Started, nest};
 use crate::event::{EventKind, ThreadId};
 use crate::formats::spans::{Label, Point, Spans, Time};
 use crate::stack::Stack;
@@ -29,6 +29,7 @@ pub(super) enum Role {
     End,
 }
 
+#[derive(Clone, Copy)]
 struct Half {
     track: usize,
     role: Role,
@@ -48,30 +49,98 @@ impl Pairs {
         self.halves.push(Half { track, role, label, at });
     }
 
-    pub(super) fn finish(mut self, spans: &mut Spans) {
+    /// Returns how many ranges' parents are a guess.
+    pub(super) fn finish(mut self, spans: &mut Spans) -> u64 {
         self.halves.sort_by_key(|half| half.track);
-        let mut started = Vec::new();
+        let (mut started, mut guesses) = (Vec::new(), 0);
         for halves in self.halves.chunk_by_mut(|a, b| a.track == b.track) {
             let is_async = matches!(self.tracks[halves[0].track], Track::Async { .. });
-            if !halves.is_sorted_by_key(|half| half.at.time) && !pair_up_as_written(halves) {
-                halves.sort_by_key(|half| (half.at.time, is_async && half.role == Role::End));
+            let groups = is_async.then(|| parallel_threads(halves)).flatten();
+            for paired in groups.unwrap_or_else(|| vec![Paired::of(halves, is_async)]) {
+                for &(begin, end) in &paired.ranges {
+                    started.extend(add_range(begin, end, spans));
+                }
+                paired.stray_ends.iter().for_each(|&at| add_unmatched(at, is_async, spans));
+                guesses += nest(&mut started, spans);
             }
-            let mut open = Stack::default();
-            for half in &*halves {
+        }
+        guesses
+    }
+}
+
+/// Each beginning with its end, and the ends that close nothing.
+#[derive(Default)]
+struct Paired {
+    ranges: Vec<(Half, Option<Half>)>,
+    stray_ends: Vec<Point>,
+}
+
+impl Paired {
+    fn of(halves: &mut [Half], is_async: bool) -> Self {
+        let must_sort =
+            !halves.is_sorted_by_key(|half| half.at.time) && !pair_up_as_written(halves);
+        // Ends then come first, and one that finds nothing open tries again after the beginnings.
+        let ties_are_unknown = must_sort && is_async;
+        if must_sort {
+            halves.sort_by_key(|half| (half.at.time, is_async && half.role != Role::End));
+        }
+        let (mut paired, mut open, mut waiting) = (Self::default(), Stack::default(), Vec::new());
+        for instant in halves.chunk_by(|a, b| ties_are_unknown && a.at.time == b.at.time) {
+            for half in instant {
                 if half.role != Role::End {
                     open.open(half.label.name(), half);
-                    continue;
-                }
-                let name = Some(half.label.name()).filter(|&name| is_async && !name.is_empty());
-                match name.or(open.top_closer()).and_then(|name| open.close(name)) {
-                    Some(begin) => started.extend(add_range(begin, Some(half.at), spans)),
-                    None => add_unmatched(half.at, is_async, spans),
+                } else if !paired.close(&mut open, half, is_async) {
+                    waiting.push(half);
                 }
             }
-            open.into_open().for_each(|begin| _ = add_range(begin, None, spans));
-            nest(&mut started, spans);
+            for end in waiting.drain(..) {
+                if !paired.close(&mut open, end, is_async) {
+                    paired.stray_ends.push(end.at);
+                }
+            }
         }
+        paired.ranges.extend(open.into_open().map(|&begin| (begin, None)));
+        paired
     }
+
+    /// Closes the innermost range of the end's name, and says whether there was one. An end with no
+    /// name closes the innermost of all, and so does a thread's end whose name is not open.
+    fn close(&mut self, open: &mut Stack<Symbol, &Half>, end: &Half, is_async: bool) -> bool {
+        let name = Some(end.label.name()).filter(|name| !name.is_empty());
+        let begin = match name.and_then(|name| open.close(name)) {
+            None if name.is_none() || !is_async => {
+                open.top_closer().and_then(|innermost| open.close(innermost))
+            }
+            named => named,
+        };
+        self.ranges.extend(begin.map(|&begin| (begin, Some(*end))));
+        begin.is_some()
+    }
+}
+
+/// The ranges of each thread, if the threads merely share an id, as Node's workers do: each ends
+/// only what it began, and two have one name open at once.
+fn parallel_threads(halves: &[Half]) -> Option<Vec<Paired>> {
+    halves.iter().find(|half| half.at.thread != halves[0].at.thread)?;
+    let mut halves = halves.to_vec();
+    halves.sort_by_key(|half| half.at.thread);
+    let threads: Vec<Paired> = (halves.chunk_by_mut(|a, b| a.at.thread == b.at.thread))
+        .map(|own| Paired::of(own, true))
+        .collect();
+    if threads.iter().any(|thread| !thread.stray_ends.is_empty()) {
+        return None;
+    }
+    let mut ranges: Vec<_> = threads.iter().flat_map(|thread| &thread.ranges).collect();
+    ranges.sort_unstable_by_key(|(begin, _)| begin.at.time);
+    // For each name, the latest end so far, and whose it is.
+    let mut reached: HashMap<Symbol, (Time, ThreadId)> = HashMap::default();
+    let overlap = ranges.into_iter().any(|(begin, end)| {
+        let own = (end.map_or(Time::MAX, |end| end.at.time), begin.at.thread);
+        let latest = reached.entry(begin.label.name()).or_insert(own);
+        let (until, thread) = std::mem::replace(latest, own.max(*latest));
+        begin.at.time < until && thread != begin.at.thread
+    });
+    overlap.then_some(threads)
 }
 
 /// Whether the file's order makes sense. Where it does, it settles ties that times cannot.
@@ -87,35 +156,15 @@ fn pair_up_as_written(halves: &[Half]) -> bool {
     })
 }
 
-/// A start/end range that closed.
-struct Started {
-    id: i64,
-    pid: u32,
-    start: Time,
-    end: Time,
-}
-
-fn add_range(begin: &Half, end: Option<Point>, spans: &mut Spans) -> Option<Started> {
+fn add_range(begin: Half, end: Option<Half>, spans: &mut Spans) -> Option<Started> {
+    let label = end.map_or(begin.label, |end| begin.label.with_any_payload_of(end.label));
+    let end = end.map(|end| end.at);
     if begin.role == Role::Push {
-        spans.pushed(begin.label, begin.at, end);
+        spans.pushed(label, begin.at, end);
         return None;
     }
-    let id = spans.started(begin.label, begin.at, end);
+    let id = spans.started(label, begin.at, end);
     Some(Started { id, pid: begin.at.thread.pid, start: begin.at.time, end: end?.time })
-}
-
-/// Takes the ranges of one track. Their times say how they nest, since Clang writes each one whole.
-fn nest(ranges: &mut Vec<Started>, spans: &mut Spans) {
-    // Of two with the same times, the one that closed later in the file is the outer.
-    ranges.sort_unstable_by_key(|range| (range.pid, range.start, Reverse((range.end, range.id))));
-    let mut around: Vec<Started> = Vec::new();
-    for range in ranges.drain(..) {
-        while around.pop_if(|outer| outer.pid != range.pid || outer.end < range.end).is_some() {}
-        if let Some(outer) = around.last() {
-            spans.nest(range.id, outer.id);
-        }
-        around.push(range);
-    }
 }
 
 /// Passes on an end that closes nothing, so that the timeline counts it.

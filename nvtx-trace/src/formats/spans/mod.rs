@@ -65,6 +65,13 @@ impl Label {
     pub(super) fn name(&self) -> Symbol {
         self.site.name
     }
+
+    pub(super) fn with_any_payload_of(self, other: Self) -> Self {
+        match other.site.payload_type {
+            0 => self,
+            payload_type => Self { site: Site { payload_type, ..self.site }, ..other },
+        }
+    }
 }
 
 /// What many items have in common.
@@ -113,6 +120,8 @@ struct Tables {
     others: Vec<Event<Symbol>>,
     /// By id, the start/end ranges that are inside or around another, and the one that each is in.
     outer_ranges: HashMap<i64, Option<i64>>,
+    /// Of two pushed ranges with the same times, whether the later in the file is the outer.
+    later_is_outer: bool,
 }
 
 /// Collects the ranges and marks of one file.
@@ -170,6 +179,12 @@ impl Spans {
     pub(super) fn nest(&mut self, inner: i64, outer: i64) {
         self.tables.outer_ranges.insert(inner, Some(outer));
         self.tables.outer_ranges.entry(outer).or_default();
+    }
+
+    /// Says that of two pushed ranges with the same times, the later in the file is the outer.
+    #[cfg(feature = "chrome")]
+    pub(super) fn take_later_for_outer(&mut self) {
+        self.tables.later_is_outer = true;
     }
 
     pub(super) fn mark(&mut self, label: Label, at: Point) {

@@ -41,6 +41,9 @@ impl Instant {
                 (Shape::Pop | Shape::End | Shape::Other, _) => {}
             }
         }
+        if tables.later_is_outer {
+            instant.lasting.make_contiguous().reverse();
+        }
         instant.lasting.make_contiguous().sort_by_key(|item| Reverse(item.end));
         let ranges = instant.lasting.iter().chain(&instant.empty);
         instant.colored = ranges.filter(|item| tables.site(item.kind).color.is_some()).count();
