@@ -2,14 +2,16 @@
 //!
 //! To see its polls, the body moves into an inner block under a wrapper, and its parameters with it.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Result;
 
-use crate::body::{Flow, Walker, async_keywords_before};
+use crate::body::{Flow, Walker};
 use crate::function::{Function, after};
+use crate::future_tail::starts_of_last_statement;
 use crate::parameters::Rebinding;
 use crate::site::Site;
+use crate::syntax::async_keywords_before;
 use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word, local};
 
 /// An expression for the tracker of an async range.
@@ -18,7 +20,7 @@ pub(crate) fn track(site: &Site<'_>) -> TokenStream {
 }
 
 pub(crate) fn is_async_block(tokens: &[TokenTree]) -> bool {
-    as_group(tokens.last(), Delimiter::Brace).is_some()
+    tokens::is_block(tokens.last())
         && async_keywords_before(tokens, tokens.len() - 1) == Some(tokens.len() - 1)
 }
 
@@ -36,7 +38,7 @@ pub(crate) fn expand(site: &Site<'_>, function: &mut Function) -> Result<(TokenS
     let (private, tracker) = (&site.private, local("tracker"));
     let list = parameter_list(function);
     let output = return_type(&function.head, list);
-    if is_opaque_closure(&output) {
+    if returns_opaque_closure(&output, &function.body) {
         return Ok((in_place(site, function), false));
     }
 
@@ -92,9 +94,28 @@ fn in_place(site: &Site<'_>, function: &Function) -> TokenStream {
     after(&quote!(let #guard = #open; #call), &body)
 }
 
-/// A closure learns its signature from `-> impl Fn(…)` only in the function's own body.
-fn is_opaque_closure(output: &[TokenTree]) -> bool {
+/// A closure learns its signature from an `impl` type only in the function's own body.
+fn returns_opaque_closure(output: &[TokenTree], body: &Group) -> bool {
+    // Any trait may have `Fn` as a supertrait.
+    let ends_in_closure = || {
+        let statements = tokens::split(body.stream());
+        starts_of_last_statement(&statements).any(|at| begins_closure(&statements[at..]))
+    };
+    names_opaque_closure(output) || is_word(output.first(), "impl") && ends_in_closure()
+}
+
+fn begins_closure(tokens: &[TokenTree]) -> bool {
+    let is_keyword = |token: &&TokenTree| is_any_word(Some(token), &["return", "async", "move"]);
+    is_punct(tokens.iter().find(|token| !is_keyword(token)), "|")
+}
+
+/// Whether `output` is `impl Fn(…)`, or a tuple with one.
+fn names_opaque_closure(output: &[TokenTree]) -> bool {
     const TRAITS: [&str; 6] = ["Fn", "FnMut", "FnOnce", "AsyncFn", "AsyncFnMut", "AsyncFnOnce"];
+    if let Some(tuple) = as_group(output.first(), Delimiter::Parenthesis) {
+        let elements = tokens::split(tuple.stream());
+        return elements.split(|token| is_punct(Some(token), ",")).any(names_opaque_closure);
+    }
     is_word(output.first(), "impl")
         && outside_generics(output).any(|at| is_any_word(output.get(at), &TRAITS))
 }

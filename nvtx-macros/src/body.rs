@@ -5,13 +5,11 @@
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream, Parser};
-use syn::{ExprClosure, Token, bracketed};
+use syn::parse::{Parse, ParseStream};
+use syn::{Token, bracketed};
 
+use crate::syntax::{self, AWAITING_MACROS, async_keywords_before, awaits};
 use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word};
-
-/// Macros that await their arguments in the body that they are written in.
-const AWAITING_MACROS: [&str; 4] = ["join", "try_join", "select", "select_biased"];
 
 /// Whether code can be suspended, and by whom.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -97,12 +95,18 @@ impl Walker {
     pub(crate) fn tokens(&mut self, tokens: &mut [TokenTree], flow: Flow) -> bool {
         let (mut at, mut changed) = (0, false);
         while at < tokens.len() {
-            if let Some(end) = end_of_item(tokens, at) {
+            if let Some(end) = syntax::end_of_item(tokens, at) {
                 at = end;
-            } else if let Some(end) = end_of_async_closure(tokens, at) {
+            } else if let Some(body) = syntax::async_closure_body(tokens, at) {
+                at = body.end - 1;
+                let flow = flow_of_closure(&tokens[body.clone()], &AWAITING_MACROS);
                 // Were it to capture the call, the compiler could not prove its caller `Send`.
-                changed |= Self::handing_on(None).tokens(&mut tokens[at + 1..end], Flow::Untracked);
-                at = end - 1;
+                changed |= Self::handing_on(None).tokens(&mut tokens[body], flow);
+            } else if flow != Flow::Sync
+                && let Some(body) = syntax::braceless_closure_body(tokens, at)
+            {
+                at = body.end - 1;
+                changed |= self.tokens(&mut tokens[body], Flow::Sync);
             } else if let TokenTree::Group(group) = &tokens[at]
                 && let Some(group) = self.visit(tokens, at, group, flow)
             {
@@ -137,16 +141,21 @@ impl Walker {
         }
         // A macro such as `stream!` makes a future of its own, which may be polled anywhere.
         let stays_in_place = flow != Flow::Sync && is_any_word(macro_name, &AWAITING_MACROS);
-        let flow = match group.delimiter() {
-            _ if macro_name.is_some() && !stays_in_place && awaits(group) => Flow::Untracked,
-            Delimiter::Brace => flow_of_block(tokens, at, group, flow),
-            _ => flow,
+        let flow = if macro_name.is_some()
+            && !stays_in_place
+            && awaits(&tokens[at..=at], &AWAITING_MACROS)
+        {
+            Flow::Untracked
+        } else if tokens::is_block(tokens.get(at)) {
+            flow_of_block(tokens, at, flow)
+        } else {
+            flow
         };
         self.changed_group(group, flow)
     }
 }
 
-fn flow_of_block(tokens: &[TokenTree], at: usize, block: &Group, outer: Flow) -> Flow {
+fn flow_of_block(tokens: &[TokenTree], at: usize, outer: Flow) -> Flow {
     if let Some(keywords) = async_keywords_before(tokens, at) {
         // One that is awaited where it stands is part of the future around it. `#[instrument]` moves
         // a function's body into such a block.
@@ -154,11 +163,7 @@ fn flow_of_block(tokens: &[TokenTree], at: usize, block: &Group, outer: Flow) ->
             || is_word(before(tokens, at, keywords + 2), "__tracing_instrument_future");
         return if is_awaited && outer == Flow::Tracked { outer } else { Flow::Untracked };
     }
-    // A closure's body. If it awaits, the closure is async.
-    if is_punct(before(tokens, at, 1), "|") {
-        return if awaits(block) { Flow::Untracked } else { Flow::Sync };
-    }
-    // One with a return type is told from other blocks only by its header.
+    // A closure's body with a return type is told from other blocks only by its header.
     let header = tokens[..at].iter().rev().take_while(|token| {
         !is_punct(Some(token), ";") && as_group(Some(token), Delimiter::Brace).is_none()
     });
@@ -168,70 +173,13 @@ fn flow_of_block(tokens: &[TokenTree], at: usize, block: &Group, outer: Flow) ->
             && is_punct(Some(three[1]), "-")
             && is_punct(Some(three[2]), "|")
     });
-    match (returns, returns && awaits(block)) {
-        (_, true) => Flow::Untracked,
-        (true, false) => Flow::Sync,
-        (false, _) => outer,
+    if returns || is_punct(before(tokens, at, 1), "|") {
+        // If it awaits, a macro makes it async. A `select!` in it is one that blocks.
+        return flow_of_closure(&tokens[at..=at], &[]);
     }
+    outer
 }
 
-/// How many tokens `async` or `async move` take, if they stand before `at`.
-pub(crate) fn async_keywords_before(tokens: &[TokenTree], at: usize) -> Option<usize> {
-    let count = 1 + usize::from(is_word(before(tokens, at, 1), "move"));
-    is_word(before(tokens, at, count), "async").then_some(count)
-}
-
-/// Whether `group` can be suspended, outside its own async blocks.
-fn awaits(group: &Group) -> bool {
-    let tokens = tokens::split(group.stream());
-    tokens.iter().enumerate().any(|(at, token)| match token {
-        TokenTree::Group(inner) => async_keywords_before(&tokens, at).is_none() && awaits(inner),
-        word => {
-            is_any_word(Some(word), &["await", "yield"])
-                || is_any_word(Some(word), &AWAITING_MACROS) && is_punct(tokens.get(at + 1), "!")
-        }
-    })
-}
-
-/// Where the async closure that begins at `at` ends, if one does.
-fn end_of_async_closure(tokens: &[TokenTree], at: usize) -> Option<usize> {
-    let bar = at + 1 + usize::from(is_word(tokens.get(at + 1), "move"));
-    if !is_word(tokens.get(at), "async") || !is_punct(tokens.get(bar), "|") {
-        return None;
-    }
-    let parse = |input: ParseStream<'_>| {
-        let (_, closure) = tokens::with_tokens(input, ExprClosure::parse)?;
-        input.parse::<TokenStream>().map(|_| at + closure.len())
-    };
-    parse.parse2(tokens[at..].iter().cloned().collect()).ok()
-}
-
-/// The last token of the item that begins at `at`, if one does. An item cannot see local variables.
-fn end_of_item(tokens: &[TokenTree], at: usize) -> Option<usize> {
-    let TokenTree::Ident(keyword) = &tokens[at] else { return None };
-    let next = tokens.get(at + 1);
-    let is_named = matches!(next, Some(TokenTree::Ident(_))) || is_punct(next, "$");
-    let previous = before(tokens, at, 1);
-    let is_typed = || (2..=3).any(|distance| is_punct(tokens.get(at + distance), ":"));
-    let rest = tokens[at..].iter().zip(at..);
-    let mut ends = rest.filter(|(token, _)| is_punct(Some(token), ";")).map(|(_, end)| end);
-    match keyword.to_string().as_str() {
-        "fn" if is_named => Some(end_of_function(tokens, at)),
-        "macro_rules" if is_punct(next, "!") => Some(at + 3),
-        "const" if as_group(next, Delimiter::Brace).is_some() => Some(at + 1),
-        "const" | "static" if is_named && is_typed() && !is_punct(previous, "'*<") => {
-            Some(ends.next().unwrap_or(tokens.len()))
-        }
-        _ => None,
-    }
-}
-
-fn end_of_function(tokens: &[TokenTree], from: usize) -> usize {
-    // Braces can also be a const argument: `Buffer<{ N + 1 }>`.
-    let is_body = |at: usize| {
-        as_group(tokens.get(at), Delimiter::Brace).is_some() && !is_punct(tokens.get(at + 1), ",>")
-    };
-    (from..tokens.len())
-        .find(|&at| is_body(at) || is_punct(tokens.get(at), ";"))
-        .unwrap_or(tokens.len())
+fn flow_of_closure(body: &[TokenTree], awaiting_macros: &[&str]) -> Flow {
+    if awaits(body, awaiting_macros) { Flow::Untracked } else { Flow::Sync }
 }

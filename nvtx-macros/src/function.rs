@@ -50,11 +50,9 @@ impl Function {
             let message = "`polls` is for an `async fn`, or a function that ends in an async block";
             return Err(Error::new(polls, message));
         }
-        if self.is_async || future.is_some() {
-            let end = tokens::end_of_attributes(&self.head);
-            lints::allow_silenced(&mut self.head[..end]);
-            lints::allow_silenced(&mut self.inner_attributes);
-        }
+        let end = tokens::end_of_attributes(&self.head);
+        lints::allow_silenced(&mut self.head[..end]);
+        lints::allow_silenced(&mut self.inner_attributes);
         let written = self.with_statements(&self.body.stream());
         let mut renamed = false;
         let statements = if OFF {

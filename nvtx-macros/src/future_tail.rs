@@ -29,7 +29,7 @@ pub(crate) fn expand(site: &Site<'_>, track: &TokenStream, body: &Group) -> Opti
 }
 
 /// Where the last statement may begin: after the last semicolon, or after braces since.
-fn starts_of_last_statement(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
+pub(crate) fn starts_of_last_statement(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
     let first = (1..tokens.len()).rfind(|&at| is_punct(before(tokens, at, 1), ";")).unwrap_or(0);
     (first..tokens.len()).filter(move |&at| {
         at == first || as_group(before(tokens, at, 1), Delimiter::Brace).is_some()

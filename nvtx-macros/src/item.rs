@@ -8,6 +8,7 @@ use syn::{Error, Result, Token};
 use crate::args::{Args, Target};
 use crate::function::Function;
 use crate::site::Site;
+use crate::syntax::ends_in_async_block;
 use crate::tokens::{self, as_group, is_any_word, is_word};
 use crate::{impl_block, lints};
 
@@ -51,9 +52,10 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
         return Err(Error::new(token.span(), message));
     }
     let is_async = qualifier("async").is_some();
-    if is_async && !has_waited && tokens[..first].iter().any(is_instrument) {
-        // It reads the parameters' patterns, which ours replaces, so it goes first. Only once: if
-        // it is not in scope, it never expands.
+    let is_instrumented = !has_waited && tokens[..first].iter().any(is_instrument);
+    if is_instrumented && (is_async || ends_in_future_for_instrument(&tokens)) {
+        // It reads the parameters' patterns and the final async block, which ours replaces, so it
+        // goes first. Only once: if it is not in scope, it never expands.
         let runtime = Site::new(&args).runtime;
         tokens.splice(first..first, quote!(#[#runtime::nvtx_range(^ #written)]));
         return Ok(tokens::join(&tokens));
@@ -66,6 +68,21 @@ fn is_instrument(token: &TokenTree) -> bool {
     as_group(Some(token), Delimiter::Bracket).is_some_and(|attribute| {
         tokens::split(attribute.stream()).iter().any(|token| is_word(Some(token), "instrument"))
     })
+}
+
+/// Whether the function ends in one of the two forms whose future `#[instrument]` enters its span in:
+/// an async block, bare or in `Box::pin(…)`. It would hide any other form from us.
+fn ends_in_future_for_instrument(function: &[TokenTree]) -> bool {
+    let body = tokens::unwrap_fragment(function[function.len() - 1..].to_vec());
+    let Some(body) = as_group(body.first(), Delimiter::Brace) else { return false };
+    let statements = tokens::split(body.stream());
+    match as_group(statements.last(), Delimiter::Parenthesis) {
+        Some(arguments) => {
+            is_word(tokens::before(&statements, statements.len(), 2), "pin")
+                && ends_in_async_block(&tokens::split(arguments.stream()))
+        }
+        None => ends_in_async_block(&statements),
+    }
 }
 
 /// Whether `token` can stand between an item's attributes and its `fn` or `impl`.

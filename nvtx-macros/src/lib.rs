@@ -18,6 +18,7 @@ mod lints;
 mod parameters;
 mod site;
 mod statement;
+mod syntax;
 mod task;
 mod tokens;
 mod value;

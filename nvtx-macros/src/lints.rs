@@ -4,16 +4,23 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
 
 use crate::tokens::{self, as_group, is_any_word, is_word};
 
-/// Clippy does not raise these on a function whose future is wrapped.
-const SILENCED: [&str; 4] =
-    ["needless_question_mark", "unused_async", "manual_async_fn", "needless_return"];
+/// Clippy looks for these in the shape of a body, which an annotation may change.
+const SILENCED: [&str; 7] = [
+    "derivable_impls",
+    "manual_async_fn",
+    "misnamed_getters",
+    "needless_question_mark",
+    "needless_return",
+    "toplevel_ref_arg",
+    "unused_async",
+];
 
 /// For an attribute that is copied to several places, and would be met in only one.
 pub(crate) fn allow_all_expected(attribute: &mut [TokenTree]) {
     allow_expected(attribute, &|_| true);
 }
 
-/// For the attributes of such a function, or of its `impl` block.
+/// For the attributes of a function, or of its `impl` block.
 pub(crate) fn allow_silenced(attributes: &mut [TokenTree]) {
     allow_expected(attributes, &|lints| {
         lints.stream().into_iter().any(|token| is_any_word(Some(&token), &SILENCED))

@@ -24,6 +24,14 @@ pub(crate) fn as_group(token: Option<&TokenTree>, delimiter: Delimiter) -> Optio
     }
 }
 
+/// Whether `token` is braces, or a `macro_rules!` fragment that holds only them.
+pub(crate) fn is_block(token: Option<&TokenTree>) -> bool {
+    match as_group(token, Delimiter::None) {
+        Some(fragment) => matches!(&split(fragment.stream())[..], [only] if is_block(Some(only))),
+        None => as_group(token, Delimiter::Brace).is_some(),
+    }
+}
+
 /// The token `distance` places before `at`.
 pub(crate) fn before(tokens: &[TokenTree], at: usize, distance: usize) -> Option<&TokenTree> {
     tokens.get(at.checked_sub(distance)?)

@@ -209,3 +209,76 @@ fn a_scope_in_a_block_that_is_awaited_in_place_is_still_its_bodys() {
     let trace = trace_of(|| block_on(outer()));
     assert_tree(&trace, "outer [annotations]\n  scope\n    in block\n      • resumed");
 }
+
+#[test]
+fn an_async_block_may_be_a_block_fragment() {
+    macro_rules! with_body {
+        ($body:block) => {{
+            #[nvtx_range(name = "function")]
+            fn function() -> Pin<Box<dyn Future<Output = ()> + Send>> {
+                Box::pin(async move $body)
+            }
+            let task = || -> Pin<Box<dyn Future<Output = ()> + Send>> {
+                Box::pin(nvtx_task!(async move $body))
+            };
+            (trace_of(|| block_on(function())), trace_of(|| block_on(task())))
+        }};
+    }
+
+    let (function, task) = with_body!({
+        nvtx_scope!("scope");
+        pause().await;
+        nvtx_mark!("resumed");
+    });
+    assert_tree(&function, "function [annotations]\n  scope\n    • resumed");
+    assert_eq!(task.range("scope").kind(), RangeKind::StartEnd);
+}
+
+#[test]
+fn a_closure_without_braces_is_not_part_of_the_async_body_around_it() {
+    #[nvtx_range(name = "each")]
+    fn each(visit: impl Fn(u8)) {
+        visit(0);
+        nvtx_mark!("after");
+    }
+
+    #[nvtx_range(name = "outer")]
+    async fn outer() {
+        nvtx_scope!("scope");
+        each(|number| match number {
+            0 => {
+                nvtx_scope!("arm");
+            }
+            _ => nvtx_mark!("other"),
+        });
+    }
+
+    let trace = trace_of(|| block_on(outer()));
+    assert_tree(&trace, "outer [annotations]\n  scope\n    each\n      arm\n      • after");
+    assert_eq!(trace.range("arm").kind(), RangeKind::PushPop);
+}
+
+#[test]
+fn a_select_makes_only_an_async_closure_async() {
+    macro_rules! select {
+        () => {};
+    }
+
+    #[nvtx_range]
+    fn closures() {
+        let blocking = || {
+            nvtx_scope!("blocking");
+            select! {}
+        };
+        let awaiting = async || {
+            nvtx_scope!("awaiting");
+            select! {}
+        };
+        blocking();
+        block_on(awaiting());
+    }
+
+    let trace = trace_of(closures);
+    assert_eq!(trace.range("blocking").kind(), RangeKind::PushPop);
+    assert_eq!(trace.range("awaiting").kind(), RangeKind::StartEnd);
+}

@@ -4,6 +4,7 @@ use std::fmt;
 
 use nvtx_capture::Trace;
 use nvtx_runtime::tracing::{NvtxConfig, NvtxLayer};
+use nvtx_runtime::{nvtx_mark, nvtx_range};
 use tracing::field::Empty;
 use tracing::{Instrument, Level, debug_span, info_span, trace_span};
 use tracing_subscriber::layer::SubscriberExt;
@@ -153,4 +154,28 @@ fn the_filter_applies_to_spans() {
         });
         assert_tree(&trace, "shown [annotations]");
     });
+}
+
+#[test]
+fn an_annotation_above_instrument_leaves_a_returned_future_in_its_span() {
+    #[async_trait::async_trait]
+    trait Store {
+        #[nvtx_range(name = "range", domain = "own")]
+        #[tracing::instrument(name = "span", skip_all, err)]
+        async fn get(&self) -> Result<(), u8> {
+            nvtx_mark!("body");
+            Ok(())
+        }
+    }
+    impl Store for () {}
+
+    #[nvtx_range(name = "range", domain = "own")]
+    #[tracing::instrument(name = "span")]
+    fn ends_in_a_block() -> impl Future<Output = ()> {
+        async move { nvtx_mark!("body") }
+    }
+
+    for trace in [by_default(|| block_on(().get())), by_default(|| block_on(ends_in_a_block()))] {
+        assert_tree(&trace, "range [own]\n  span []\n    • body [annotations]\n  span []");
+    }
 }

@@ -114,6 +114,22 @@ async fn busy(n: u8) -> u8 {
     n
 }
 
+trait Handler: Fn(&str) -> usize {}
+
+impl<F: Fn(&str) -> usize> Handler for F {}
+
+#[nvtx_range]
+async fn closure_behind_a_trait(extra: usize) -> impl Handler {
+    pause().await;
+    move |text| text.len() + extra
+}
+
+#[nvtx_range]
+async fn closure_in_a_tuple(power: u32) -> (u32, impl Fn(u32) -> u32) {
+    pause().await;
+    (power, move |base| base.pow(power))
+}
+
 const fn with_auto_traits<T: Send + Sync + UnwindSafe + RefUnwindSafe>(value: T) -> T {
     value
 }
@@ -123,6 +139,8 @@ pub fn main() {
     assert!(block_on(serve()).is_err());
     assert_eq!(block_on(opaque_in_result("4")).unwrap().to_string(), "4");
     assert_eq!(block_on(opaque_closure(1))("abc"), "bc");
+    assert_eq!(block_on(closure_behind_a_trait(1))("abc"), 4);
+    assert_eq!(block_on(closure_in_a_tuple(2)).1(3), 9);
     assert_eq!(format!("{:?}", block_on(opaque_unit())), "()");
     assert_eq!(block_on(unsized_inside(false)).unwrap().to_string(), "one");
     assert_eq!(block_on(dereferenced(&"a".into(), b"bc")), ("a", &b"bc"[..]));

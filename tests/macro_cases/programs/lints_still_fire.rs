@@ -63,6 +63,34 @@ async fn expects_inside(value: Option<u8>) -> Option<u8> {
     Some(value?)
 }
 
+#[nvtx_range]
+#[expect(clippy::toplevel_ref_arg)]
+async fn expects_of_a_pattern(ref value: u8) -> u8 {
+    pause().await;
+    *value
+}
+
+struct Pair {
+    left: u8,
+    right: u8,
+}
+
+#[nvtx_range]
+#[expect(clippy::derivable_impls)]
+impl Default for Pair {
+    fn default() -> Self {
+        Self { left: 0, right: 0 }
+    }
+}
+
+impl Pair {
+    #[nvtx_range]
+    #[expect(clippy::misnamed_getters)]
+    fn left(&self) -> u8 {
+        self.right
+    }
+}
+
 struct Stub;
 
 #[nvtx_range]
@@ -87,6 +115,7 @@ pub fn main() {
     block_on(expects_in_one_build(block_on(expects_what_no_longer_fires())));
     assert_eq!(block_on(expects_inside(None)), None);
     block_on(Stub::expects_with_its_block());
+    assert_eq!(block_on(expects_of_a_pattern(Pair::default().left)), Pair::default().left());
     let _ = endless;
     assert_eq!(borrows_a_vector(&vec![1]), 1);
     assert!(block_on(compares_a_length(&[])));

@@ -1,0 +1,136 @@
+//! Recognises async blocks, closures and items among a body's tokens, without parsing all of it.
+
+use std::ops::Range;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::ExprClosure;
+use syn::parse::{Parse, ParseStream, Parser};
+
+use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word};
+
+/// Macros that await their arguments in the body that they are written in.
+pub(crate) const AWAITING_MACROS: [&str; 4] = ["join", "try_join", "select", "select_biased"];
+
+/// How many tokens `async` or `async move` take, if they stand before `at`.
+pub(crate) fn async_keywords_before(tokens: &[TokenTree], at: usize) -> Option<usize> {
+    let count = 1 + usize::from(is_word(before(tokens, at, 1), "move"));
+    is_word(before(tokens, at, count), "async").then_some(count)
+}
+
+pub(crate) fn ends_in_async_block(tokens: &[TokenTree]) -> bool {
+    tokens::is_block(tokens.last()) && async_keywords_before(tokens, tokens.len() - 1).is_some()
+}
+
+/// Whether `tokens` can be suspended outside their own async blocks, by a keyword or one of `macros`.
+pub(crate) fn awaits(tokens: &[TokenTree], macros: &[&str]) -> bool {
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(inner) => {
+            async_keywords_before(tokens, at).is_none()
+                && awaits(&tokens::split(inner.stream()), macros)
+        }
+        word => {
+            is_any_word(Some(word), &["await", "yield"])
+                || is_any_word(Some(word), macros) && is_punct(tokens.get(at + 1), "!")
+        }
+    })
+}
+
+/// The place after the bar that matches the one at `bar`.
+fn end_of_parameters(tokens: &[TokenTree], bar: usize) -> Option<usize> {
+    (bar + 1..tokens.len()).find(|&at| is_punct(tokens.get(at), "|")).map(|at| at + 1)
+}
+
+/// The body of the closure whose first bar is at `at`, if it has no braces. A comma in generic
+/// arguments ends it early.
+pub(crate) fn braceless_closure_body(tokens: &[TokenTree], at: usize) -> Option<Range<usize>> {
+    if !is_punct(tokens.get(at), "|") {
+        return None;
+    }
+    let is_arrow = |at: usize| is_punct(tokens.get(at), "=") && is_punct(tokens.get(at + 1), ">");
+    let begins_braces = |at: usize| {
+        tokens::is_block(tokens.get(at))
+            || is_punct(tokens.get(at), "-") && is_punct(tokens.get(at + 1), ">")
+    };
+    let previous = before(tokens, at, 1);
+    let expects_value = previous.is_none()
+        || is_punct(previous, ",=:&")
+        || is_any_word(previous, &["move", "mut", "return"])
+        || at.checked_sub(2).is_some_and(is_arrow);
+    // In `|a,| {…}` the second bar follows a comma too.
+    if !expects_value || begins_braces(at + 1) {
+        return None;
+    }
+    let start = end_of_parameters(tokens, at).filter(|&start| !begins_braces(start))?;
+    // A pattern may begin with a bar too, and ends at its arrow.
+    let is_end = |&at: &usize| is_punct(tokens.get(at), ",;") || is_arrow(at);
+    let body = start..(start..tokens.len()).find(is_end).unwrap_or(tokens.len());
+    (!(at..=body.end).any(is_arrow) && !awaits(&tokens[body.clone()], &[])).then_some(body)
+}
+
+/// All after the parameters of the async closure that begins at `at`, if one does.
+pub(crate) fn async_closure_body(tokens: &[TokenTree], at: usize) -> Option<Range<usize>> {
+    let bar = at + 1 + usize::from(is_word(tokens.get(at + 1), "move"));
+    if !is_word(tokens.get(at), "async") || !is_punct(tokens.get(bar), "|") {
+        return None;
+    }
+    let parse = |input: ParseStream<'_>| {
+        let (_, closure) = tokens::with_tokens(input, ExprClosure::parse)?;
+        input.parse::<TokenStream>().map(|_| at + closure.len())
+    };
+    let end = parse.parse2(tokens[at..].iter().cloned().collect()).ok()?;
+    Some(end_of_parameters(tokens, bar)?..end)
+}
+
+/// The last token of the item that begins at `at`, if one does. An item cannot see local variables.
+pub(crate) fn end_of_item(tokens: &[TokenTree], at: usize) -> Option<usize> {
+    let TokenTree::Ident(keyword) = &tokens[at] else { return None };
+    let next = tokens.get(at + 1);
+    let is_named = matches!(next, Some(TokenTree::Ident(_))) || is_punct(next, "$");
+    let previous = before(tokens, at, 1);
+    let is_typed = || (2..=3).any(|distance| is_punct(tokens.get(at + distance), ":"));
+    let rest = tokens[at..].iter().zip(at..);
+    let mut ends = rest.filter(|(token, _)| is_punct(Some(token), ";")).map(|(_, end)| end);
+    match keyword.to_string().as_str() {
+        "fn" if is_named => Some(end_of_function(tokens, at)),
+        "macro_rules" if is_punct(next, "!") => Some(at + 3),
+        "const" if as_group(next, Delimiter::Brace).is_some() => Some(at + 1),
+        "const" | "static" if is_named && is_typed() && !is_punct(previous, "'*<") => {
+            Some(ends.next().unwrap_or(tokens.len()))
+        }
+        _ => None,
+    }
+}
+
+fn end_of_function(tokens: &[TokenTree], from: usize) -> usize {
+    // Braces can also be a const argument: `Buffer<{ N + 1 }>`.
+    let is_body = |at: usize| {
+        as_group(tokens.get(at), Delimiter::Brace).is_some() && !is_punct(tokens.get(at + 1), ",>")
+    };
+    (from..tokens.len())
+        .find(|&at| is_body(at) || is_punct(tokens.get(at), ";"))
+        .unwrap_or(tokens.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_closure_without_braces_has_such_a_body() {
+        for (code, expected) in [
+            ("|x| f(x), other", &["f (x)"][..]),
+            ("let a = move || -b; let c = |d, e| d | e;", &["- b", "d | e"]),
+            ("0 => |x| x, 1 => { y }", &["x"]),
+            ("let f = |a,| { a }; let g = |b| -> u8 { b }; c | d", &[]),
+            ("| A => { a }, | B | C => { b }", &[]),
+            ("a || b; c |= d | e", &[]),
+            ("|x| x.await", &[]),
+        ] {
+            let tokens = tokens::split(code.parse().unwrap());
+            let bodies = (0..tokens.len()).filter_map(|at| braceless_closure_body(&tokens, at));
+            let bodies: Vec<_> =
+                bodies.map(|body| tokens::join(&tokens[body]).to_string()).collect();
+            assert_eq!(bodies, expected, "{code}");
+        }
+    }
+}
