@@ -29,7 +29,6 @@ pub(super) enum Role {
     End,
 }
 
-#[derive(Clone, Copy)]
 struct Half {
     track: usize,
     role: Role,
@@ -53,7 +52,8 @@ impl Pairs {
     pub(super) fn finish(mut self, spans: &mut Spans) -> u64 {
         self.halves.sort_by_key(|half| half.track);
         let (mut started, mut guesses) = (Vec::new(), 0);
-        for halves in self.halves.chunk_by_mut(|a, b| a.track == b.track) {
+        for halves in self.halves.chunk_by(|a, b| a.track == b.track) {
+            let halves = &mut Vec::from_iter(halves);
             let is_async = matches!(self.tracks[halves[0].track], Track::Async { .. });
             let groups = is_async.then(|| parallel_threads(halves)).flatten();
             for paired in groups.unwrap_or_else(|| vec![Paired::of(halves, is_async)]) {
@@ -70,13 +70,13 @@ impl Pairs {
 
 /// Each beginning with its end, and the ends that close nothing.
 #[derive(Default)]
-struct Paired {
-    ranges: Vec<(Half, Option<Half>)>,
+struct Paired<'a> {
+    ranges: Vec<(&'a Half, Option<&'a Half>)>,
     stray_ends: Vec<Point>,
 }
 
-impl Paired {
-    fn of(halves: &mut [Half], is_async: bool) -> Self {
+impl<'a> Paired<'a> {
+    fn of(halves: &mut [&'a Half], is_async: bool) -> Self {
         let must_sort =
             !halves.is_sorted_by_key(|half| half.at.time) && !pair_up_as_written(halves);
         // Ends then come first, and one that finds nothing open tries again after the beginnings.
@@ -86,7 +86,7 @@ impl Paired {
         }
         let (mut paired, mut open, mut waiting) = (Self::default(), Stack::default(), Vec::new());
         for instant in halves.chunk_by(|a, b| ties_are_unknown && a.at.time == b.at.time) {
-            for half in instant {
+            for &half in instant {
                 if half.role != Role::End {
                     open.open(half.label.name(), half);
                 } else if !paired.close(&mut open, half, is_async) {
@@ -99,13 +99,13 @@ impl Paired {
                 }
             }
         }
-        paired.ranges.extend(open.into_open().map(|&begin| (begin, None)));
+        paired.ranges.extend(open.into_open().map(|begin| (begin, None)));
         paired
     }
 
     /// Closes the innermost range of the end's name, and says whether there was one. An end with no
     /// name closes the innermost of all, and so does a thread's end whose name is not open.
-    fn close(&mut self, open: &mut Stack<Symbol, &Half>, end: &Half, is_async: bool) -> bool {
+    fn close(&mut self, open: &mut Stack<Symbol, &'a Half>, end: &'a Half, is_async: bool) -> bool {
         let name = Some(end.label.name()).filter(|name| !name.is_empty());
         let begin = match name.and_then(|name| open.close(name)) {
             None if name.is_none() || !is_async => {
@@ -113,18 +113,18 @@ impl Paired {
             }
             named => named,
         };
-        self.ranges.extend(begin.map(|&begin| (begin, Some(*end))));
+        self.ranges.extend(begin.map(|begin| (begin, Some(end))));
         begin.is_some()
     }
 }
 
 /// The ranges of each thread, if the threads merely share an id, as Node's workers do: each ends
 /// only what it began, and two have one name open at once.
-fn parallel_threads(halves: &[Half]) -> Option<Vec<Paired>> {
+fn parallel_threads<'a>(halves: &[&'a Half]) -> Option<Vec<Paired<'a>>> {
     halves.iter().find(|half| half.at.thread != halves[0].at.thread)?;
     let mut halves = halves.to_vec();
     halves.sort_by_key(|half| half.at.thread);
-    let threads: Vec<Paired> = (halves.chunk_by_mut(|a, b| a.at.thread == b.at.thread))
+    let threads: Vec<Paired<'a>> = (halves.chunk_by_mut(|a, b| a.at.thread == b.at.thread))
         .map(|own| Paired::of(own, true))
         .collect();
     if threads.iter().any(|thread| !thread.stray_ends.is_empty()) {
@@ -144,7 +144,7 @@ fn parallel_threads(halves: &[Half]) -> Option<Vec<Paired>> {
 }
 
 /// Whether the file's order makes sense. Where it does, it settles ties that times cannot.
-fn pair_up_as_written(halves: &[Half]) -> bool {
+fn pair_up_as_written(halves: &[&Half]) -> bool {
     let mut open = Vec::new();
     halves.iter().all(|half| match half.role {
         Role::End => open.pop().is_some_and(|begin| begin <= half.at.time),
@@ -156,7 +156,7 @@ fn pair_up_as_written(halves: &[Half]) -> bool {
     })
 }
 
-fn add_range(begin: Half, end: Option<Half>, spans: &mut Spans) -> Option<Started> {
+fn add_range(begin: &Half, end: Option<&Half>, spans: &mut Spans) -> Option<Started> {
     let label = end.map_or(begin.label, |end| begin.label.with_any_payload_of(end.label));
     let end = end.map(|end| end.at);
     if begin.role == Role::Push {
