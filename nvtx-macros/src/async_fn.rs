@@ -8,20 +8,14 @@ use syn::Result;
 
 use crate::body::{Flow, Walker};
 use crate::function::{Function, after};
-use crate::future_tail::starts_of_last_statement;
 use crate::parameters::Rebinding;
 use crate::site::Site;
-use crate::syntax::async_keywords_before;
+use crate::syntax::{begins_closure, starts_of_last_statement};
 use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word, local};
 
 /// An expression for the tracker of an async range.
 pub(crate) fn track(site: &Site<'_>) -> TokenStream {
     site.open(&quote!(track), &site.args.polls.is_some().into_token_stream())
-}
-
-pub(crate) fn is_async_block(tokens: &[TokenTree]) -> bool {
-    tokens::is_block(tokens.last())
-        && async_keywords_before(tokens, tokens.len() - 1) == Some(tokens.len() - 1)
 }
 
 /// An async block, given as its keywords and braces, that is about to be wrapped.
@@ -102,11 +96,6 @@ fn returns_opaque_closure(output: &[TokenTree], body: &Group) -> bool {
         starts_of_last_statement(&statements).any(|at| begins_closure(&statements[at..]))
     };
     names_opaque_closure(output) || is_word(output.first(), "impl") && ends_in_closure()
-}
-
-fn begins_closure(tokens: &[TokenTree]) -> bool {
-    let is_keyword = |token: &&TokenTree| is_any_word(Some(token), &["return", "async", "move"]);
-    is_punct(tokens.iter().find(|token| !is_keyword(token)), "|")
 }
 
 /// Whether `output` is `impl Fn(…)`, or a tuple with one.

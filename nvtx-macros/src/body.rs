@@ -3,13 +3,13 @@
 //! A macro cannot see the code that it stands in, so each gets a [`Context`] put before its
 //! arguments. A body that has neither is not touched.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Token, bracketed};
 
 use crate::syntax::{self, AWAITING_MACROS, async_keywords_before, awaits};
-use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word};
+use crate::tokens::{self, before, is_any_word, is_punct, is_word};
 
 /// Whether code can be suspended, and by whom.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -163,17 +163,7 @@ fn flow_of_block(tokens: &[TokenTree], at: usize, outer: Flow) -> Flow {
             || is_word(before(tokens, at, keywords + 2), "__tracing_instrument_future");
         return if is_awaited && outer == Flow::Tracked { outer } else { Flow::Untracked };
     }
-    // A closure's body with a return type is told from other blocks only by its header.
-    let header = tokens[..at].iter().rev().take_while(|token| {
-        !is_punct(Some(token), ";") && as_group(Some(token), Delimiter::Brace).is_none()
-    });
-    let header: Vec<_> = header.collect();
-    let returns = header.windows(3).any(|three| {
-        is_punct(Some(three[0]), ">")
-            && is_punct(Some(three[1]), "-")
-            && is_punct(Some(three[2]), "|")
-    });
-    if returns || is_punct(before(tokens, at, 1), "|") {
+    if syntax::is_closure_body(tokens, at) {
         // If it awaits, a macro makes it async. A `select!` in it is one that blocks.
         return flow_of_closure(&tokens[at..=at], &[]);
     }

@@ -8,6 +8,7 @@ use crate::async_fn;
 use crate::body::{Flow, Walker};
 use crate::function::after;
 use crate::site::Site;
+use crate::syntax::{is_async_block, starts_of_last_statement};
 use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word, local};
 
 /// The new statements; `None` if `body` ends in something else. `track` gives the tracker.
@@ -26,14 +27,6 @@ pub(crate) fn expand(site: &Site<'_>, track: &TokenStream, body: &Group) -> Opti
 
     let call = walker.binding(&quote!(#private::Tracker::token(&#tracker)));
     Some(after(&quote!(let #tracker = #track; #call), &tokens::refill(body, &statements)))
-}
-
-/// Where the last statement may begin: after the last semicolon, or after braces since.
-pub(crate) fn starts_of_last_statement(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
-    let first = (1..tokens.len()).rfind(|&at| is_punct(before(tokens, at, 1), ";")).unwrap_or(0);
-    (first..tokens.len()).filter(move |&at| {
-        at == first || as_group(before(tokens, at, 1), Delimiter::Brace).is_some()
-    })
 }
 
 type Wrap<'a> = dyn FnMut(&[TokenTree]) -> TokenStream + 'a;
@@ -55,7 +48,7 @@ fn wrap_expression(tokens: &[TokenTree], wrap: &mut Wrap<'_>) -> Option<Vec<Toke
     if !(rest.is_empty() || is_boxed || is_cast) {
         return None;
     }
-    if async_fn::is_async_block(head) {
+    if is_async_block(head) {
         return Some([&tokens::split(wrap(head)), rest].concat());
     }
 

@@ -8,7 +8,7 @@ use syn::{Error, Result, Token};
 use crate::args::{Args, Target};
 use crate::function::Function;
 use crate::site::Site;
-use crate::syntax::ends_in_async_block;
+use crate::syntax::final_async_block;
 use crate::tokens::{self, as_group, is_any_word, is_word};
 use crate::{impl_block, lints};
 
@@ -79,9 +79,9 @@ fn ends_in_future_for_instrument(function: &[TokenTree]) -> bool {
     match as_group(statements.last(), Delimiter::Parenthesis) {
         Some(arguments) => {
             is_word(tokens::before(&statements, statements.len(), 2), "pin")
-                && ends_in_async_block(&tokens::split(arguments.stream()))
+                && final_async_block(&tokens::split(arguments.stream())).is_some()
         }
-        None => ends_in_async_block(&statements),
+        None => final_async_block(&statements).is_some(),
     }
 }
 

@@ -17,8 +17,27 @@ pub(crate) fn async_keywords_before(tokens: &[TokenTree], at: usize) -> Option<u
     is_word(before(tokens, at, count), "async").then_some(count)
 }
 
-pub(crate) fn ends_in_async_block(tokens: &[TokenTree]) -> bool {
-    tokens::is_block(tokens.last()) && async_keywords_before(tokens, tokens.len() - 1).is_some()
+/// Where the async block that `tokens` end in begins, if they end in one.
+pub(crate) fn final_async_block(tokens: &[TokenTree]) -> Option<usize> {
+    let block = tokens::is_block(tokens.last()).then(|| tokens.len() - 1)?;
+    Some(block - async_keywords_before(tokens, block)?)
+}
+
+pub(crate) fn is_async_block(tokens: &[TokenTree]) -> bool {
+    final_async_block(tokens) == Some(0)
+}
+
+/// Where the last statement may begin: after the last semicolon, or after braces since.
+pub(crate) fn starts_of_last_statement(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
+    let first = (1..tokens.len()).rfind(|&at| is_punct(before(tokens, at, 1), ";")).unwrap_or(0);
+    (first..tokens.len()).filter(move |&at| {
+        at == first || as_group(before(tokens, at, 1), Delimiter::Brace).is_some()
+    })
+}
+
+pub(crate) fn begins_closure(tokens: &[TokenTree]) -> bool {
+    let is_keyword = |token: &&TokenTree| is_any_word(Some(token), &["return", "async", "move"]);
+    is_punct(tokens.iter().find(|token| !is_keyword(token)), "|")
 }
 
 /// Whether `tokens` can be suspended outside their own async blocks, by a keyword or one of `macros`.
@@ -33,6 +52,20 @@ pub(crate) fn awaits(tokens: &[TokenTree], macros: &[&str]) -> bool {
                 || is_any_word(Some(word), macros) && is_punct(tokens.get(at + 1), "!")
         }
     })
+}
+
+/// Whether the block at `at` is a closure's body.
+pub(crate) fn is_closure_body(tokens: &[TokenTree], at: usize) -> bool {
+    // One with a return type is told from other blocks only by its header.
+    let mut header = (0..at).rev().take_while(|&at| {
+        !is_punct(tokens.get(at), ";") && as_group(tokens.get(at), Delimiter::Brace).is_none()
+    });
+    let is_return_arrow = |end: usize| {
+        is_punct(tokens.get(end), ">")
+            && is_punct(before(tokens, end, 1), "-")
+            && is_punct(before(tokens, end, 2), "|")
+    };
+    is_punct(before(tokens, at, 1), "|") || header.any(is_return_arrow)
 }
 
 /// The place after the bar that matches the one at `bar`.

@@ -6,7 +6,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, LitStr, Result, Token};
 
 use crate::args::{Args, Target};
-use crate::async_fn::{is_async_block, walk_block, with_outer_type};
+use crate::async_fn::{walk_block, with_outer_type};
 use crate::body::{Context, Flow, Walker};
 use crate::closure::Closure;
 use crate::color::Color;
@@ -14,6 +14,7 @@ use crate::function::after;
 use crate::future_tail;
 use crate::parameters::Rebinding;
 use crate::site::{OFF, Site, Values};
+use crate::syntax::is_async_block;
 use crate::tokens::{self, local};
 use crate::value::Name;
 
