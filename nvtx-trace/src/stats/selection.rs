@@ -37,16 +37,19 @@ impl Selection<'_> {
     }
 
     /// The window on the clock of `timeline`, whose 0 may be its machine's boot or the year 1970.
-    pub(super) fn window(&self, timeline: &Timeline) -> Window {
+    pub fn window(&self, timeline: &Timeline) -> Window {
         let [from, to] = [self.from, self.to].map(|time| time.saturating_add(timeline.start()));
         // Work that a filter hid can come before the first range.
         Window { from: if self.from.is_zero() { self.from } else { from }, to }
     }
 }
 
+/// A span of a timeline's clock.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Window {
+pub struct Window {
+    /// Its start.
     pub from: Duration,
+    /// Its end.
     pub to: Duration,
 }
 

@@ -85,7 +85,7 @@ fn count_unclosed(
     counts: &mut BTreeMap<String, u64>,
 ) {
     let pushed = timeline.ranges().filter(|range| range.kind() == RangeKind::PushPop);
-    let window_end = timeline.start().saturating_add(selection.to);
+    let window_end = selection.window(timeline).to;
     for range in pushed.filter(|range| range.end().is_none() && range.start() <= window_end) {
         let (domain, name, thread) = (range.domain(), range.name(), range.thread());
         if (selection.name)(domain, name) && (selection.thread)(thread) {
