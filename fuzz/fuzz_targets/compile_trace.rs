@@ -1,7 +1,7 @@
 //! The reader of `nvtx summarize`, beside a plain parse of the same JSON.
 #![no_main]
 
-use nvtx_trace::__private::summarize::read_trace;
+use nvtx_summarize::read_trace;
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -1,7 +1,7 @@
 //! The scopes of a C++ symbol, as `nvtx summarize` reads them.
 #![no_main]
 
-use nvtx_trace::__private::summarize::any_scope;
+use nvtx_summarize::any_scope;
 
 libfuzzer_sys::fuzz_target!(|symbol: &str| {
     let mut candidates = 0;

@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
+use nvtx_model::TraceBuilder;
 use nvtx_protocol::link::Link;
 use nvtx_runtime::__private as runtime;
-use nvtx_trace::__private::TraceBuilder;
 use nvtx_trace::Trace;
 
 use crate::error::Error;
@@ -185,7 +185,7 @@ impl Recording {
         };
         drop(self.reader);
         if self.all_threads {
-            return everything.finish();
+            return everything.finish().into();
         }
         let events = everything.events().zip(ownership.owned);
         events.filter_map(|(event, owned)| owned.then_some(event)).collect()

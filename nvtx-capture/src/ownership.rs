@@ -4,8 +4,8 @@
 //! of a job. So a job that a waiting worker steals stays its own call's.
 
 use foldhash::{HashMap, HashSet};
+use nvtx_model::LinkMark;
 use nvtx_protocol::link::{Id, Link};
-use nvtx_trace::__private::LinkMark;
 use nvtx_trace::{Event, EventKind, ThreadId};
 
 /// What a link mark names, within its copy of the runtime.

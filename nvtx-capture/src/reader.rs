@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use nvtx_formats::{ChunkDecoder, Names, Scale};
+use nvtx_model::Sink;
 use nvtx_protocol::record::Anchor;
 use nvtx_recorder::heap::{Chunk, Listener};
-use nvtx_trace::__private::{ChunkDecoder, Names, Scale, Sink};
 use nvtx_trace::{Event, EventKind, ThreadId};
 
 use crate::error::Error;

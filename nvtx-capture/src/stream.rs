@@ -6,8 +6,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use nvtx_formats::NdjsonWriter;
+use nvtx_model::TraceBuilder;
 use nvtx_runtime::__private as runtime;
-use nvtx_trace::__private::{NdjsonWriter, TraceBuilder};
 use nvtx_trace::{Event, EventKind};
 
 use crate::error::Error;
@@ -214,7 +215,7 @@ impl Pump {
     }
 
     fn next_batch(&self, begins_round: bool) -> Option<TraceBuilder> {
-        use nvtx_trace::__private::Sink;
+        use nvtx_model::Sink;
 
         let (mut shared, mut batch) = (lock(&self.shared), TraceBuilder::default());
         let mut reader = shared.reader.take()?;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use nvtx_trace::__private::Selection;
-use nvtx_trace::Thread;
+use nvtx_analysis::Selection;
+use nvtx_model::Thread;
 use regex::Regex;
 
 use crate::message::Usage;

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use nvtx_trace::__private::{self as reading, Sink};
-use nvtx_trace::{Timeline, Trace};
+use nvtx_formats as reading;
+use nvtx_model::{Sink, Timeline, Trace};
 
 use crate::message;
 use crate::progress::Progress;
@@ -80,7 +80,7 @@ fn has_extension(file: &Path, extension: &str) -> bool {
 
 fn with_progress<T>(
     paths: &[PathBuf],
-    read: impl FnOnce(&[PathBuf], &dyn Fn(reading::Progress)) -> Result<T, nvtx_trace::Error>,
+    read: impl FnOnce(&[PathBuf], &dyn Fn(reading::Progress)) -> Result<T, reading::Error>,
 ) -> anyhow::Result<T> {
     let progress = Progress::start("reading");
     Ok(read(&files(paths)?, &|state| progress.set(state.done, state.total))?)

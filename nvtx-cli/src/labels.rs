@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use nvtx_trace::RangeKind;
-use nvtx_trace::stats::RangeKey;
+use nvtx_analysis::RangeKey;
+use nvtx_model::RangeKind;
 
 /// Names the ranges of one table.
 pub struct Labels<'a> {

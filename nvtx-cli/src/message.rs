@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
-use nvtx_trace::__private::Printable;
+use nvtx_model::Printable;
 
 /// Wrong usage that clap cannot see. As an error, it makes the exit status 2.
 #[derive(Debug)]

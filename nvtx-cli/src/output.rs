@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use nvtx_trace::__private::PendingFile;
+use nvtx_formats::PendingFile;
 
 use crate::input;
 use crate::message::Usage;

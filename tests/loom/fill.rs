@@ -2,7 +2,7 @@
 
 macro_rules! models {
     ($name:ident: $acquire:ident, $release:ident $(, #[$outcome:meta])?) => {
-        #[path = "../../nvtx-recorder/src"]
+        #[path = "../../crates/nvtx-recorder/src"]
         mod $name {
             mod fill;
 

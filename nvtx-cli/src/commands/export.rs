@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use nvtx_trace::__private::{ChromeWriter, NdjsonWriter};
-use nvtx_trace::{Event, Timeline};
+use nvtx_formats::{ChromeWriter, NdjsonWriter};
+use nvtx_model::{Event, Timeline};
 
 use crate::input;
 use crate::message::Usage;
@@ -50,8 +50,12 @@ pub fn run(Args { files, to, output }: Args) -> anyhow::Result<ExitCode> {
         Format::Perfetto if output.is_terminal() => {
             return Err(Usage("Perfetto's format is binary; name a file with -o".to_owned()).into());
         }
-        Format::Perfetto => from_timeline(&files, |timeline| timeline.write_perfetto(&mut output))?,
-        Format::Folded => from_timeline(&files, |timeline| timeline.write_folded(&mut output))?,
+        Format::Perfetto => {
+            from_timeline(&files, |timeline| nvtx_formats::write_perfetto(timeline, &mut output))?
+        }
+        Format::Folded => {
+            from_timeline(&files, |timeline| nvtx_formats::write_folded(timeline, &mut output))?
+        }
         Format::Chrome => chrome(&files, &mut output)?,
         Format::Ndjson => ndjson(&files, &mut output)?,
     }

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let trace = input::trace(&args.files)?;
+    let trace = input::trace(&args.files)?.into();
     match nvtx_replay::replay(&trace, if args.at_once { Pace::AtOnce } else { Pace::Recorded }) {
         Err(error @ ReplayError::NoTool) => {
             bail!("{error}; run it under one: nsys profile -t nvtx nvtx replay FILE")

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use nvtx_trace::__private::Printable;
-use nvtx_trace::__private::summarize::{
+use nvtx_model::Printable;
+use nvtx_summarize::{
     BUILT_IN_FILTERS, DEFAULT_FILTER, DEFAULT_SCOPE_FILTER, Error, ExclusiveScope, Options, Report,
     Reports, Sort, Timing, summarize,
 };

@@ -35,7 +35,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         message::warning("the trace has no ranges and no marks");
     }
     let progress = Progress::start("writing");
-    timeline.write_html(&args.title.unwrap_or_else(|| title_of(&args.files)), &mut output)?;
+    nvtx_view::write_html(
+        &timeline,
+        &args.title.unwrap_or_else(|| title_of(&args.files)),
+        &mut output,
+    )?;
     drop(progress);
     output.finish()?;
     if args.output.is_none() {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use nvtx_trace::__private::{PayloadSum, Printable, Readable};
+use nvtx_analysis::PayloadSum;
+use nvtx_model::{Printable, Readable};
 
 /// How a terminal colours a word.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use nvtx_trace::__private::{spreadsheet_text, write_inert_json};
+use nvtx_formats::{spreadsheet_text, write_inert_json};
 use serde_json::Value;
 
 use super::{Cell, Table};

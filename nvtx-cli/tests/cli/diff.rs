@@ -105,7 +105,7 @@ fn a_gate_fails_on_what_it_cannot_judge_and_says_why() {
     sandbox.save("b/lossy", &read.events().chain([lost]).collect());
     sandbox.write("cut", sandbox.read("base") + r#"{"time":"#);
     sandbox.write("cut.json", r#"{"traceEvents":[{"ph":"X","name":"read","ts":0,"dur":1},{"ph"#);
-    let recording = include_bytes!("../../../nvtx-trace/tests/fixtures/v1.nvtx");
+    let recording = include_bytes!("../../../crates/nvtx-trace/tests/fixtures/v1.nvtx");
     sandbox.write("cut.nvtx", &recording[..recording.len() - 1]);
     let packed = gzip(&sandbox.read("base"));
     sandbox.write("cut.gz", &packed[..packed.len() - 1]);

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use nvtx_trace::__private::Readable;
-use nvtx_trace::stats::{Change, Comparison, Side, Status};
+use nvtx_analysis::{Change, Comparison, Side, Status};
+use nvtx_model::Readable;
 
 use super::Args;
 use crate::labels::{Labels, kind_word};

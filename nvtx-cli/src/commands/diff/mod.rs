@@ -10,8 +10,10 @@ use std::slice;
 use std::time::Duration;
 
 use clap::{ArgGroup, ValueEnum};
-use nvtx_trace::__private::{Printable, RangeTally, Readable, Selection};
-use nvtx_trace::stats::{Comparison, Failure, Gate, Measure, RangeReport, Run, Verdict};
+use nvtx_analysis::{
+    Comparison, Failure, Gate, Measure, RangeReport, RangeTally, Run, Selection, Verdict,
+};
+use nvtx_model::{Printable, Readable};
 use serde_json::{Value, json};
 
 use crate::filters::Filters;

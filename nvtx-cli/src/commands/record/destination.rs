@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
-use nvtx_trace::__private::follow_links;
+use nvtx_formats::follow_links;
 use tempfile::TempPath;
 
 #[derive(Debug)]

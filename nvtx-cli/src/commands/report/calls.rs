@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use nvtx_trace::__private::{CallTally, keep_top};
-use nvtx_trace::stats::{CallGroup, CallStats};
-use nvtx_trace::{Range, Task};
+use nvtx_analysis::{CallGroup, CallStats, CallTally, keep_top};
+use nvtx_model::{Range, Task};
 
 use super::{Job, Sort, warn_of_left_out};
 use crate::labels::{differ, label};

@@ -12,9 +12,8 @@ use std::process::ExitCode;
 use std::slice;
 
 use clap::ValueEnum;
-use nvtx_trace::__private::{Selection, keep_top};
-use nvtx_trace::Timeline;
-use nvtx_trace::stats::Distribution;
+use nvtx_analysis::{Distribution, Selection, keep_top};
+use nvtx_model::Timeline;
 
 use crate::filters::Filters;
 use crate::input;

@@ -1,6 +1,6 @@
 //! `--kind nvtx_sum`, with the columns and arithmetic of Nsight Systems.
 
-use nvtx_trace::stats::RangeStats;
+use nvtx_analysis::RangeStats;
 
 use super::{Job, ranges};
 use crate::labels::kind_word;

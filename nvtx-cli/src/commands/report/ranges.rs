@@ -1,7 +1,6 @@
 //! `--kind ranges`.
 
-use nvtx_trace::__private::{PayloadSum, RangeTally};
-use nvtx_trace::stats::{RangeReport, RangeStats};
+use nvtx_analysis::{PayloadSum, RangeReport, RangeStats, RangeTally};
 
 use super::{Job, Sort, warn_of_left_out};
 use crate::labels::{Labels, kind_word};

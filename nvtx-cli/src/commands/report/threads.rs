@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use nvtx_trace::__private::{Selection, selected_threads};
-use nvtx_trace::{RangeKind, ThreadId, Timeline};
+use nvtx_analysis::{Selection, selected_threads};
+use nvtx_model::{RangeKind, ThreadId, Timeline};
 
 use super::{Job, Sort, warn_of_left_out};
 use crate::labels::{differ, label};

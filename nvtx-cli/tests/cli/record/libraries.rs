@@ -13,7 +13,7 @@ static RUST_PLUGIN: LazyLock<PathBuf> = LazyLock::new(|| {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("plugin");
     let (plugin, runtime) = (source("plugin.rs"), root.join("nvtx-runtime"));
-    let (macros, protocol) = (root.join("nvtx-macros"), root.join("nvtx-protocol"));
+    let (macros, protocol) = (root.join("nvtx-macros"), root.join("crates/nvtx-protocol"));
     let library = runtime.join("src/lib.rs");
     let manifest = format!(
         r#"package = {{ name = "plugin", edition = "2024" }}

@@ -1,4 +1,4 @@
-use nvtx_trace::__private::summarize::any_scope;
+use nvtx_summarize::any_scope;
 
 use super::{event, summarize, totals, with_events};
 

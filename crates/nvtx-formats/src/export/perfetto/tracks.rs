@@ -1,0 +1,94 @@
+//! Puts each range on a track where it nests, as Perfetto requires.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use nvtx_model::{Range, RangeKind, Thread, Timeline};
+
+use super::proto::{ProcessDescriptor, ThreadDescriptor, TrackDescriptor};
+
+type Uuid = u64;
+/// Tracks that hold one range at a time, the one that is free soonest first.
+type Lanes = BinaryHeap<Reverse<(Duration, Uuid)>>;
+
+#[derive(Default)]
+pub(super) struct Tracks<'a> {
+    /// The tracks that are yet to be written.
+    pub new: Vec<TrackDescriptor>,
+    count: u64,
+    processes: HashMap<u32, Uuid>,
+    /// Each thread's track, and the ends of the ranges that are open on it.
+    threads: Vec<(Uuid, Vec<Duration>)>,
+    /// By parent track and domain.
+    lanes: HashMap<(Uuid, &'a str), Lanes>,
+}
+
+impl<'a> Tracks<'a> {
+    pub(super) fn new(timeline: &'a Timeline) -> Self {
+        let mut tracks = Self::default();
+        for thread in timeline.threads() {
+            let parent_uuid = tracks.of_process(thread.id().pid);
+            let thread = Some(ThreadDescriptor {
+                pid: thread.id().pid.cast_signed(),
+                tid: thread.id().tid.into(),
+                thread_name: thread.name().unwrap_or_default().to_owned(),
+            });
+            let uuid = tracks.add(TrackDescriptor { parent_uuid, thread, ..Default::default() });
+            tracks.threads.push((uuid, Vec::new()));
+        }
+        tracks
+    }
+
+    pub(super) fn of_thread(&self, thread: Thread<'_>) -> Uuid {
+        self.threads[thread.position()].0
+    }
+
+    /// Ranges must come in order of start.
+    pub(super) fn place(&mut self, range: Range<'a>) -> Uuid {
+        let end = range.end().unwrap_or(Duration::MAX);
+        if range.kind() == RangeKind::StartEnd {
+            let process = self.of_process(range.thread().id().pid);
+            return self.lane(process, range, end, "start/end");
+        }
+        let (track, ends) = &mut self.threads[range.thread().position()];
+        while ends.pop_if(|end| *end <= range.start()).is_some() {}
+        if ends.last().is_none_or(|&outer_end| end <= outer_end) {
+            ends.push(end);
+            return *track;
+        }
+        let thread = *track;
+        self.lane(thread, range, end, "overlapping")
+    }
+
+    fn lane(&mut self, parent_uuid: Uuid, range: Range<'a>, end: Duration, what: &str) -> Uuid {
+        let key = (parent_uuid, range.domain());
+        let lanes = self.lanes.entry(key).or_default();
+        let is_free = lanes.peek().is_some_and(|&Reverse((until, _))| until <= range.start());
+        let uuid = match is_free.then(|| lanes.pop()).flatten() {
+            Some(Reverse((_, uuid))) => uuid,
+            None => {
+                let name = format!("{} ({what})", if key.1.is_empty() { "NVTX" } else { key.1 });
+                self.add(TrackDescriptor { name, parent_uuid, ..Default::default() })
+            }
+        };
+        self.lanes.entry(key).or_default().push(Reverse((end, uuid)));
+        uuid
+    }
+
+    fn of_process(&mut self, pid: u32) -> Uuid {
+        self.processes.get(&pid).copied().unwrap_or_else(|| {
+            let process = Some(ProcessDescriptor { pid: pid.cast_signed() });
+            let uuid = self.add(TrackDescriptor { process, ..Default::default() });
+            self.processes.insert(pid, uuid);
+            uuid
+        })
+    }
+
+    fn add(&mut self, track: TrackDescriptor) -> Uuid {
+        self.count += 1;
+        self.new.push(TrackDescriptor { uuid: self.count, ..track });
+        self.count
+    }
+}

@@ -1,0 +1,43 @@
+//! The files that hold traces. Only what `nvtx-trace` shows of this crate is stable.
+//!
+//! `source` turns a file into bytes, `detect` tells their format, that format's reader turns
+//! them into events, and `open` gathers the events of one or more files.
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "chrome")]
+mod chrome;
+mod detect;
+mod error;
+#[cfg(feature = "export")]
+mod export;
+#[cfg(feature = "gzip")]
+mod gzip;
+mod json_object;
+mod json_values;
+mod limits;
+mod native;
+mod ndjson;
+#[cfg(feature = "nsight")]
+mod nsight;
+mod open;
+mod pending_file;
+mod pids;
+mod records;
+mod source;
+#[cfg(any(feature = "chrome", feature = "nsight"))]
+mod spans;
+mod spreadsheet;
+mod unicode;
+mod whole_text;
+
+pub use error::Error;
+#[cfg(feature = "export")]
+pub use export::{ChromeWriter, write_chrome, write_folded, write_perfetto};
+pub use json_object::write_inert_json;
+pub use ndjson::{NdjsonWriter, read_ndjson, save_ndjson, write_ndjson};
+pub use open::{Progress, is_trace, open_timeline, open_trace, read_files};
+pub use pending_file::{PendingFile, follow_links, replace_file};
+pub use records::{ChunkDecoder, Names, Scale};
+pub use source::STDIN;
+pub use spreadsheet::spreadsheet_text;
+pub use whole_text::read_whole_text;

@@ -1,0 +1,172 @@
+//! Lines to events.
+
+use std::io::{BufRead, BufReader, Read};
+
+use nvtx_model::Sink;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::line::Line;
+use super::order::OrderCheck;
+use super::{FORMAT, VERSION};
+use crate::error::{Problem, counted, json_cause};
+use crate::limits;
+use crate::pids::DistinctPids;
+use crate::source::{BUFFER, Reading};
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: Option<serde_json::Value>,
+}
+
+impl Header {
+    fn of(text: &[u8]) -> Option<Self> {
+        first_object::<Self>(text).filter(|header| header.format == FORMAT)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        match self.version.as_ref().and_then(serde_json::Value::as_u64) {
+            Some(1..=VERSION) => Ok(()),
+            Some(0) | None => Err("the header has no valid `version`".to_owned()),
+            Some(version) => Err(format!(
+                "ndjson version {version} is newer than version {VERSION}, the newest that this \
+                 release reads; update the nvtx tools"
+            )),
+        }
+    }
+}
+
+fn first_object<T: DeserializeOwned>(text: &[u8]) -> Option<T> {
+    let text = Some(text.trim_ascii_start()).filter(|text| text.starts_with(b"{"))?;
+    serde_json::Deserializer::from_slice(text).into_iter().next()?.ok()
+}
+
+/// Whether `head` begins with the header, or with an event, so that its lack can be reported.
+pub(crate) fn is_ndjson(head: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    #[expect(dead_code, reason = "only their presence counts")]
+    struct AnyEvent {
+        time: IgnoredAny,
+        tid: IgnoredAny,
+        event: IgnoredAny,
+    }
+    Header::of(head).is_some() || first_object::<AnyEvent>(head).is_some()
+}
+
+pub(crate) fn read(
+    input: impl Read,
+    reading: &Reading<'_>,
+    sink: &mut DistinctPids<'_>,
+) -> Result<(), Problem> {
+    let mut input = BufReader::with_capacity(BUFFER, input);
+    let mut reader = Reader::default();
+    let mut bytes = Vec::new();
+    for number in 1u64.. {
+        let at_line = |cause| Problem::invalid(format_args!("line {number}: {cause}"));
+        reader.number = number;
+        bytes.clear();
+        match input.by_ref().take(limits::RECORD as u64 + 1).read_until(b'\n', &mut bytes)? {
+            0 => break,
+            length if length > limits::RECORD => return Err(at_line(limits::record_too_long())),
+            _ => {}
+        }
+        let cut = || {
+            reading.warn_of_cut(format_args!(
+                "cut off in line {number}; the lines before it were read"
+            ));
+        };
+        let Err(cause) = reader.line(bytes.trim_ascii_end(), sink) else { continue };
+        if !reader.has_header {
+            return Err(at_line(cause));
+        } else if let Some((last, header)) = split_at_header(&bytes) {
+            match reader.line(last, sink) {
+                Err(_) if is_cut_off(last) => cut(),
+                other => other.map_err(at_line)?,
+            }
+            reader.line(header, sink).map_err(at_line)?;
+        } else if is_cut_off(&bytes) && at_end(&mut input)? {
+            cut();
+            break;
+        } else {
+            return Err(at_line(cause));
+        }
+    }
+    if let Some((first, count)) = reader.unknown {
+        let events = counted(count, "event");
+        reading.warn(format_args!("skipped {events} of unknown kind, such as `{first}`"));
+    }
+    if let Some(warning) = reader.order.warning() {
+        reading.warn(warning);
+    }
+    if reader.has_header { Ok(()) } else { Err(Problem::invalid("the file is empty")) }
+}
+
+/// Whether `line` is the beginning of an object, without its end.
+fn is_cut_off(line: &[u8]) -> bool {
+    // A digit completes a number that was cut after its sign, point or `e`.
+    let ends_early =
+        |text: &[u8]| serde_json::from_slice::<IgnoredAny>(text).is_err_and(|error| error.is_eof());
+    let line = line.trim_ascii();
+    line.starts_with(b"{") && (ends_early(line) || ends_early(&[line, b"0"].concat()))
+}
+
+/// A part that lacks its last newline, and the header of the part that was appended to it.
+fn split_at_header(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let parts = line.split_at(line.iter().rposition(|&byte| byte == b'{')?);
+    Header::of(parts.1).map(|_| parts)
+}
+
+/// Whether only white space is left.
+fn at_end(input: &mut impl BufRead) -> Result<bool, Problem> {
+    let more = input.bytes().find(|byte| !byte.as_ref().is_ok_and(u8::is_ascii_whitespace));
+    Ok(more.transpose()?.is_none())
+}
+
+#[derive(Default)]
+struct Reader {
+    /// The number of the line that is being read.
+    number: u64,
+    has_header: bool,
+    order: OrderCheck,
+    /// The first kind of event that was skipped, and how many events were.
+    unknown: Option<(String, u64)>,
+}
+
+impl Reader {
+    fn line(&mut self, bytes: &[u8], sink: &mut DistinctPids<'_>) -> Result<(), String> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        if !self.has_header {
+            let expected =
+                format!(r#"expected the header {{"format":"{FORMAT}","version":{VERSION}}}"#);
+            Header::of(bytes).ok_or(expected)?.check()?;
+            serde_json::from_slice::<IgnoredAny>(bytes)
+                .map_err(|_| "more text follows the header; lines must end in LF or CRLF")?;
+            self.has_header = true;
+            return Ok(());
+        }
+        let text = str::from_utf8(bytes).map_err(|_| "the text is not UTF-8")?;
+        let line = Line::parse(text)
+            .map_err(|error| format!("column {}: {}", error.column(), json_cause(&error)))?;
+        // Each part that was appended begins at time 0, so it is read as another file would be.
+        if let Some(header) = line.kind().is_empty().then(|| Header::of(bytes)).flatten() {
+            sink.next_file();
+            self.order.next_part();
+            return header.check();
+        }
+        match line.event()? {
+            Some(event) => {
+                self.order.see(&event, self.number);
+                sink.event(event);
+            }
+            None => {
+                self.unknown
+                    .get_or_insert_with(|| (line.kind().chars().take(40).collect(), 0))
+                    .1 += 1;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Events to lines.
+
+use std::io::{self, Write};
+
+use nvtx_model::{Attributes, Event, EventKind};
+
+use super::{FORMAT, VERSION};
+use crate::json_object::Object;
+use crate::json_values;
+
+/// Writes events as ndjson. Each line is one `write_all`, so give it a buffered writer for speed.
+#[derive(Debug)]
+pub struct NdjsonWriter<W> {
+    out: W,
+    line: Vec<u8>,
+}
+
+impl<W: Write> NdjsonWriter<W> {
+    /// Writes the header.
+    pub fn new(mut out: W) -> io::Result<Self> {
+        out.write_all(format!("{{\"format\":\"{FORMAT}\",\"version\":{VERSION}}}\n").as_bytes())?;
+        Ok(Self { out, line: Vec::new() })
+    }
+
+    /// Writes one event.
+    pub fn write(&mut self, event: &Event<&str>) -> io::Result<()> {
+        self.line.clear();
+        write_event(&mut Object::open(&mut self.line), event)?;
+        self.line.push(b'\n');
+        self.out.write_all(&self.line)
+    }
+
+    /// Flushes the writer below.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+fn write_event(line: &mut Object<'_>, event: &Event<&str>) -> io::Result<()> {
+    line.field("time", event.time)?;
+    line.field("pid", event.thread.pid)?.field("tid", event.thread.tid)?;
+    match event.kind {
+        EventKind::Push(attributes) => write_attributes(line.field("event", "push")?, &attributes),
+        EventKind::Pop { domain } => line.field("event", "pop")?.optional("domain", domain),
+        EventKind::Start { id, attributes } => {
+            write_attributes(line.field("event", "start")?.field("id", id)?, &attributes)
+        }
+        EventKind::End { id } => line.field("event", "end")?.field("id", id),
+        EventKind::Mark(attributes) => write_attributes(line.field("event", "mark")?, &attributes),
+        EventKind::NameThread { tid, name } => {
+            line.field("event", "name_thread")?.field("thread", tid)?.optional("name", name)
+        }
+        EventKind::NameCategory { domain, category, name } => {
+            line.field("event", "name_category")?.optional("domain", domain)?;
+            line.field("category", category)?.optional("name", name)
+        }
+        EventKind::CreateDomain { domain } => {
+            line.field("event", "create_domain")?.optional("domain", domain)
+        }
+        EventKind::DestroyDomain { domain } => {
+            line.field("event", "destroy_domain")?.optional("domain", domain)
+        }
+        EventKind::CreateResource { id, domain, name, identifier_type, identifier } => {
+            line.field("event", "create_resource")?.field("id", id)?;
+            line.optional("domain", domain)?.optional("name", name)?;
+            line.field("identifier_type", identifier_type)?.field("identifier", identifier)
+        }
+        EventKind::DestroyResource { id } => {
+            line.field("event", "destroy_resource")?.field("id", id)
+        }
+        EventKind::Lost { count } => line.field("event", "lost")?.field("count", count),
+        _ => Err(io::Error::other(format!("ndjson has no form for {:?}", event.kind))),
+    }?
+    .close();
+    Ok(())
+}
+
+fn write_attributes<'a, 'b>(
+    line: &'a mut Object<'b>,
+    attributes: &Attributes<&str>,
+) -> io::Result<&'a mut Object<'b>> {
+    line.optional("domain", attributes.domain)?.optional("name", attributes.name)?;
+    line.optional("registered", attributes.registered)?
+        .optional("category", attributes.category)?;
+    if let Some(color) = attributes.color {
+        json_values::write_color(line.key("color"), color)?;
+    }
+    if let Some(payload) = attributes.payload {
+        json_values::write_payload(line.key("payload"), payload)?;
+        line.field("payload_type", json_values::type_name(payload))?;
+    }
+    Ok(line)
+}

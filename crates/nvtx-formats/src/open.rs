@@ -1,0 +1,113 @@
+//! From paths to events, timelines and traces.
+
+use std::fs;
+use std::path::Path;
+
+use nvtx_model::{Sink, Timeline, TimelineBuilder, Trace, TraceBuilder, Warning};
+
+use super::detect::{Binary, Text};
+use super::error::{Error, Problem};
+use super::pids::DistinctPids;
+use super::source::{Reading, Source};
+use super::{native, ndjson, unicode};
+
+/// How far reading has come, in bytes of the files as they are stored.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    /// The bytes dealt with.
+    pub done: u64,
+    /// All bytes; `None` if a file is a pipe.
+    pub total: Option<u64>,
+}
+
+/// Reads several files as one timeline.
+pub fn open_timeline(
+    paths: &[impl AsRef<Path>],
+    progress: &dyn Fn(Progress),
+) -> Result<Timeline, Error> {
+    let mut builder = TimelineBuilder::default();
+    let warnings = read_files(paths, progress, &mut builder)?;
+    let mut timeline = builder.finish();
+    timeline.warnings = warnings;
+    Ok(timeline)
+}
+
+/// Reads several files as one trace.
+pub fn open_trace(paths: &[impl AsRef<Path>], progress: &dyn Fn(Progress)) -> Result<Trace, Error> {
+    let mut builder = TraceBuilder::default();
+    let warnings = read_files(paths, progress, &mut builder)?;
+    let mut trace = builder.finish();
+    trace.timeline.warnings = warnings;
+    Ok(trace)
+}
+
+/// Gives `sink` the events of several files, and returns the warnings.
+///
+/// Each file keeps its own time 0. A process id that an earlier file used is replaced.
+pub fn read_files(
+    paths: &[impl AsRef<Path>],
+    progress: &dyn Fn(Progress),
+    sink: &mut dyn Sink,
+) -> Result<Vec<Warning>, Error> {
+    let size = |path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len());
+    let sizes: Vec<Option<u64>> = paths.iter().map(size).collect();
+    let total = sizes.iter().try_fold(0u64, |sum, size| sum.checked_add((*size)?));
+    let mut sink = DistinctPids::new(sink);
+    let (mut warnings, mut before) = (Vec::new(), 0);
+    for (path, size) in paths.iter().map(AsRef::as_ref).zip(sizes) {
+        let report = |bytes: u64| {
+            progress(Progress { done: before + bytes.min(size.unwrap_or(bytes)), total });
+        };
+        let reading = Reading::new(Some(path), &report);
+        sink.next_file();
+        read_file(path, &reading, &mut sink).map_err(|problem| Error::new(Some(path), problem))?;
+        warnings.extend(reading.take_warnings());
+        before += size.unwrap_or(0);
+    }
+    Ok(warnings)
+}
+
+fn read_file(path: &Path, reading: &Reading<'_>, sink: &mut DistinctPids) -> Result<(), Problem> {
+    let source = Source::open(path, reading)?;
+    match Binary::of(source.content.head()) {
+        Some(Binary::Native) => native::read(source.seekable()?, reading, sink),
+        #[cfg(feature = "nsight")]
+        Some(Binary::Sqlite) => {
+            source.on_disk(path, |path| super::nsight::read(path, reading, sink))
+        }
+        #[cfg(not(feature = "nsight"))]
+        Some(Binary::Sqlite) => Err(Problem::needs_feature("an SQLite database", "nsight")),
+        Some(Binary::NsightReport) => Err(Problem::Invalid(format!(
+            "a report that only Nsight Systems can read; export it with `nsys export --type sqlite \
+             {}`, and open the .sqlite file",
+            shell_word(&path.to_string_lossy())
+        ))),
+        None => {
+            let text = unicode::decode(source.content)?;
+            match Text::of(text.head())? {
+                Text::Ndjson => ndjson::read(text, reading, sink),
+                #[cfg(feature = "chrome")]
+                Text::Chrome => super::chrome::read(text, reading, sink),
+                #[cfg(not(feature = "chrome"))]
+                Text::Chrome => Err(Problem::needs_feature("Chrome JSON", "chrome")),
+            }
+        }
+    }
+}
+
+/// `word`, quoted if a shell needs that.
+fn shell_word(word: &str) -> String {
+    if word.chars().all(|character| character.is_alphanumeric() || "/._-".contains(character)) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// Whether a file begins as only a trace does. Any JSON could be Chrome's, so that does not count.
+pub fn is_trace(path: &Path) -> bool {
+    let reading = Reading::new(None, &|_| {});
+    Source::open(path, &reading).is_ok_and(|source| match Binary::of(source.content.head()) {
+        Some(format) => format != Binary::NsightReport,
+        None => unicode::decode(source.content).is_ok_and(|text| ndjson::is_ndjson(text.head())),
+    })
+}

@@ -1,0 +1,59 @@
+//! Keeps the processes of several files apart.
+
+use foldhash::{HashMap, HashSet};
+use nvtx_model::{Event, Sink};
+
+/// Substitutes count up from here, above any id that Linux gives out.
+const FIRST_SUBSTITUTE: u32 = 10_000_000;
+
+/// Passes events on, with a free process id in place of one that an earlier file used.
+pub(super) struct DistinctPids<'a> {
+    sink: &'a mut dyn Sink,
+    taken: HashSet<u32>,
+    next_substitute: u32,
+    of_this_file: HashMap<u32, u32>,
+    /// The last entry of `of_this_file` that was used.
+    recent: Option<(u32, u32)>,
+}
+
+impl<'a> DistinctPids<'a> {
+    pub(super) fn new(sink: &'a mut dyn Sink) -> Self {
+        Self {
+            sink,
+            taken: HashSet::default(),
+            next_substitute: FIRST_SUBSTITUTE,
+            of_this_file: HashMap::default(),
+            recent: None,
+        }
+    }
+
+    pub(super) fn next_file(&mut self) {
+        self.of_this_file = HashMap::default();
+        self.recent = None;
+    }
+
+    #[cold]
+    fn look_up(&mut self, pid: u32) -> u32 {
+        let distinct = *self.of_this_file.entry(pid).or_insert_with(|| {
+            let mut candidate = pid;
+            while !self.taken.insert(candidate) {
+                candidate = self.next_substitute;
+                self.next_substitute = candidate.wrapping_add(1);
+            }
+            candidate
+        });
+        self.recent = Some((pid, distinct));
+        distinct
+    }
+}
+
+impl Sink for DistinctPids<'_> {
+    #[inline]
+    fn event(&mut self, mut event: Event<&str>) {
+        event.thread.pid = match self.recent {
+            Some((pid, distinct)) if pid == event.thread.pid => distinct,
+            _ => self.look_up(event.thread.pid),
+        };
+        self.sink.event(event);
+    }
+}

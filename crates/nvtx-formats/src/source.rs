@@ -1,0 +1,173 @@
+//! A file's bytes, whether it is on disk, in a pipe or compressed.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use nvtx_model::Warning;
+
+use super::error::{self, Problem};
+use super::limits;
+
+/// The size of read buffers.
+pub(super) const BUFFER: usize = 1 << 16;
+
+/// The path of standard input. It is not opened, which a socket cannot be, and Windows lacks it.
+pub const STDIN: &str = "/dev/stdin";
+
+/// Where the reader of one file reports, beside its events.
+pub(crate) struct Reading<'a> {
+    path: Option<&'a Path>,
+    progress: &'a dyn Fn(u64),
+    warnings: RefCell<Vec<Warning>>,
+}
+
+impl<'a> Reading<'a> {
+    pub(super) fn new(path: Option<&'a Path>, progress: &'a dyn Fn(u64)) -> Self {
+        Self { path, progress, warnings: RefCell::default() }
+    }
+
+    /// Notes something that the user should know. The file's name is added.
+    pub(crate) fn warn(&self, message: impl fmt::Display) {
+        self.note(message, false);
+    }
+
+    /// Notes that the file's end is missing, which also fails a gate.
+    pub(super) fn warn_of_cut(&self, message: impl fmt::Display) {
+        self.note(message, true);
+    }
+
+    fn note(&self, message: impl fmt::Display, is_cut: bool) {
+        let name = self.path.and_then(Path::file_name).map(Path::new);
+        let [line, without_folders] = [self.path, name].map(|path| error::line(path, &message));
+        self.warnings.borrow_mut().push(Warning { line, without_folders, is_cut });
+    }
+
+    /// Says that this many bytes of the file are dealt with.
+    pub(super) fn reached(&self, bytes: u64) {
+        (self.progress)(bytes);
+    }
+
+    pub(super) fn take_warnings(&self) -> Vec<Warning> {
+        self.warnings.take()
+    }
+}
+
+/// A stream whose beginning can be looked at before it is read.
+pub(super) struct Peeked<'a>(io::Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>);
+
+impl<'a> Peeked<'a> {
+    pub(super) fn new(mut input: impl Read + 'a) -> io::Result<Self> {
+        let mut head = Vec::new();
+        input.by_ref().take(4096).read_to_end(&mut head)?;
+        Ok(Self(Cursor::new(head).chain(Box::new(input))))
+    }
+
+    pub(super) fn head(&self) -> &[u8] {
+        self.0.get_ref().0.get_ref()
+    }
+}
+
+impl Read for Peeked<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+/// Reports progress, and enforces the limit on size.
+struct Metered<'a, R> {
+    input: R,
+    position: u64,
+    reading: &'a Reading<'a>,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read(buffer)?;
+        self.position += count as u64;
+        limits::check_size(self.position)?;
+        self.reading.reached(self.position);
+        Ok(count)
+    }
+}
+
+impl<R: Seek> Seek for Metered<'_, R> {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        self.position = self.input.seek(target)?;
+        Ok(self.position)
+    }
+}
+
+/// The content of a file, decompressed.
+pub(super) struct Source<'a> {
+    pub content: Peeked<'a>,
+    /// The file itself, if it holds the content as it is.
+    plain: Option<File>,
+    reading: &'a Reading<'a>,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn open(path: &Path, reading: &'a Reading<'a>) -> Result<Self, Problem> {
+        if path == Path::new(STDIN) {
+            return Self::new(io::stdin(), None, reading);
+        }
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_dir() {
+            return Err(Problem::invalid("a folder, not a trace"));
+        }
+        limits::check_size(metadata.len())?;
+        let plain = metadata.is_file().then(|| file.try_clone()).transpose()?;
+        Self::new(file, plain, reading)
+    }
+
+    pub(super) fn new(
+        input: impl Read + 'a,
+        plain: Option<File>,
+        reading: &'a Reading<'a>,
+    ) -> Result<Self, Problem> {
+        let content = Peeked::new(Metered { input, position: 0, reading })?;
+        if !content.head().starts_with(&[0x1F, 0x8B]) {
+            return Ok(Self { content, plain, reading });
+        }
+        #[cfg(feature = "gzip")]
+        {
+            let content = Peeked::new(super::gzip::Gunzip::new(content, reading))?;
+            Ok(Self { content, plain: None, reading })
+        }
+        #[cfg(not(feature = "gzip"))]
+        Err(Problem::needs_feature("compressed with gzip", "gzip"))
+    }
+
+    /// Calls `read` with the absolute path of a file that holds the content: `path`, from which it
+    /// was opened, or else a temporary one.
+    #[cfg(feature = "nsight")]
+    pub(super) fn on_disk(
+        mut self,
+        path: &Path,
+        read: impl FnOnce(&Path) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        if let Some(path) = self.plain.and_then(|_| path.canonicalize().ok()) {
+            return read(&path);
+        }
+        let mut copy = tempfile::NamedTempFile::new()?;
+        io::copy(&mut self.content, &mut copy)?;
+        read(copy.path())
+    }
+
+    /// The content from its first byte, through a temporary file if need be.
+    pub(super) fn seekable(mut self) -> Result<impl Read + Seek + 'a, Problem> {
+        let (mut input, reading) = match self.plain {
+            Some(file) => (file, self.reading),
+            None => {
+                let mut copy = tempfile::tempfile()?;
+                io::copy(&mut self.content, &mut copy)?;
+                (copy, self.reading)
+            }
+        };
+        input.rewind()?;
+        Ok(BufReader::with_capacity(BUFFER, Metered { input, position: 0, reading }))
+    }
+}

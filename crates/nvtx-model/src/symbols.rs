@@ -1,0 +1,48 @@
+//! Text stored once and referred to by number.
+
+use indexmap::IndexSet;
+
+/// A text in [`Symbols`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol(u32);
+
+/// The distinct texts of a trace.
+#[derive(Clone, Debug, Default)]
+pub struct Symbols(IndexSet<Box<str>, foldhash::fast::RandomState>);
+
+/// The default domain's name. It is kept out of the table: comparing its dangling pointer makes
+/// some CPUs take a slow path in `memcmp`, which was an eighth of the time to read a trace.
+const EMPTY: Symbol = Symbol(u32::MAX);
+
+impl Symbol {
+    /// Whether its text is empty.
+    pub fn is_empty(self) -> bool {
+        self == EMPTY
+    }
+}
+
+impl Symbols {
+    /// The symbol of `text`, which is added if it is new.
+    pub fn intern(&mut self, text: &str) -> Symbol {
+        if text.is_empty() {
+            return EMPTY;
+        }
+        let index = match self.0.get_index_of(text) {
+            Some(index) => index,
+            None => self.0.insert_full(text.into()).0,
+        };
+        Symbol(index as u32)
+    }
+
+    /// Whether `text` is the text of `symbol`.
+    #[inline]
+    pub fn is(&self, symbol: Symbol, text: &str) -> bool {
+        if text.is_empty() { symbol == EMPTY } else { self.text(symbol) == text }
+    }
+
+    /// The text of `symbol`.
+    #[inline]
+    pub fn text(&self, symbol: Symbol) -> &str {
+        if symbol == EMPTY { "" } else { &self.0[symbol.0 as usize] }
+    }
+}
