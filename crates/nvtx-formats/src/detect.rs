@@ -1,7 +1,7 @@
 //! Tells a format by its first bytes.
 
 use super::error::Problem;
-use super::ndjson;
+use super::{limits, ndjson};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Binary {
@@ -33,7 +33,14 @@ impl Text {
     /// `head` is UTF-8, if it is text.
     pub(super) fn of(head: &[u8]) -> Result<Self, Problem> {
         match head.trim_ascii_start() {
+            [] if head.len() >= limits::RECORD => Err(Problem::invalid(format_args!(
+                "the white space at its start is {}",
+                limits::record_too_long()
+            ))),
             [] => Err(Problem::invalid("the file is empty")),
+            [b'{' | b'[', 0, ..] | [0, b'{' | b'[', ..] => {
+                Err(Problem::invalid("not UTF-8, and no byte-order mark says what else"))
+            }
             text if ndjson::is_ndjson(text) => Ok(Self::Ndjson),
             text @ [b'{' | b'[', ..] if !is_heading(text) => Ok(Self::Chrome),
             [0x89, b'N', b'V', b'T', b'X', ..] | [0xEF, 0xBF, 0xBD, b'N', b'V', b'T', b'X', ..] => {

@@ -48,6 +48,7 @@ pub(super) fn line(path: Option<&Path>, message: impl fmt::Display) -> String {
 /// A reader's error. The file's name is added later.
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
+    /// The input failed.
     #[error(transparent)]
     Io(io::Error),
     /// The place, if there is one, and the cause.
@@ -56,7 +57,8 @@ pub enum Problem {
 }
 
 impl Problem {
-    pub(crate) fn invalid(message: impl fmt::Display) -> Self {
+    /// For content that is at fault.
+    pub fn invalid(message: impl fmt::Display) -> Self {
         /// Messages quote the file, which may be long-winded.
         const LONGEST: usize = 400;
         let mut message = message.to_string();

@@ -5,7 +5,7 @@
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "chrome")]
-mod chrome;
+pub mod chrome;
 mod detect;
 mod error;
 #[cfg(feature = "export")]
@@ -28,9 +28,8 @@ mod source;
 mod spans;
 mod spreadsheet;
 mod unicode;
-mod whole_text;
 
-pub use error::Error;
+pub use error::{Error, Problem};
 #[cfg(feature = "export")]
 pub use export::{ChromeWriter, write_chrome, write_folded, write_perfetto};
 pub use json_object::write_inert_json;
@@ -40,4 +39,4 @@ pub use pending_file::{PendingFile, follow_links, replace_file};
 pub use records::{ChunkDecoder, Names, Scale};
 pub use source::STDIN;
 pub use spreadsheet::spreadsheet_text;
-pub use whole_text::read_whole_text;
+pub use unicode::read_text;

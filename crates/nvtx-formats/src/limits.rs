@@ -8,9 +8,6 @@ const MIB: usize = 1 << 20;
 const FILE: u64 = 64 << 30;
 /// Bytes in one line of ndjson, or one event of Chrome JSON.
 pub(super) const RECORD: usize = 16 * MIB;
-/// Arrays and objects within each other, in one event of Chrome JSON.
-#[cfg(feature = "chrome")]
-pub(super) const NESTING: usize = 128;
 /// Bytes in one name.
 const NAME: usize = MIB;
 

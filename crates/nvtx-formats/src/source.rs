@@ -60,8 +60,15 @@ pub(super) struct Peeked<'a>(io::Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>);
 
 impl<'a> Peeked<'a> {
     pub(super) fn new(mut input: impl Read + 'a) -> io::Result<Self> {
+        const ENOUGH: usize = 4096;
         let mut head = Vec::new();
-        input.by_ref().take(4096).read_to_end(&mut head)?;
+        // White space says nothing about a format.
+        while head.trim_ascii_start().len() < ENOUGH && head.len() < limits::RECORD {
+            let wanted = head.len().max(ENOUGH);
+            if input.by_ref().take(wanted as u64).read_to_end(&mut head)? < wanted {
+                break;
+            }
+        }
         Ok(Self(Cursor::new(head).chain(Box::new(input))))
     }
 

@@ -7,7 +7,6 @@
 
 mod catalog;
 mod columns;
-mod dialect;
 mod files;
 mod filter;
 mod ledger;
@@ -16,7 +15,6 @@ mod output;
 mod paths;
 mod pattern;
 mod reader;
-mod scalar;
 mod scope;
 mod slice;
 mod slices_file;

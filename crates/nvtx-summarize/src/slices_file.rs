@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
-use nvtx_formats::read_whole_text;
+use nvtx_formats::read_text;
 use serde_json::{Map, Value};
 
 use super::output::MANIFEST;
@@ -16,9 +16,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<Slice>, Error> {
 }
 
 fn parse(path: &Path) -> Result<Vec<Slice>, String> {
-    let mut buffer = Vec::new();
-    let text = read_whole_text(path, &mut buffer).map_err(|problem| problem.to_string())?;
-    let file: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    let text = read_text(path, |text| Ok(std::io::read_to_string(text)?));
+    let text = text.map_err(|problem| problem.to_string())?;
+    let file: Value = serde_json::from_str(&text).map_err(|error| error.to_string())?;
     let list = file.get("slices").unwrap_or(&file).as_array().filter(|list| !list.is_empty());
     let list =
         list.ok_or("expected a list of at least one slice, or an object with such `slices`")?;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use foldhash::HashMap;
-use nvtx_formats::read_whole_text;
+use nvtx_formats::read_text;
 
 use super::catalog::{Catalog, Kind, Role, Spelling};
 use super::files::Pair;
@@ -14,7 +14,7 @@ use super::filter::TOTAL;
 use super::ledger::{Ledger, Origin, Table, Tables};
 use super::nesting::{Span, Tree};
 use super::paths::{tested_header, with_slashes};
-use super::reader::read_trace;
+use super::reader::{RawEvent, read_trace};
 use super::{Error, ExclusiveScope, Plan, Sides};
 
 /// Sums up all `pairs`. If several files are broken, the error is that of the first.
@@ -58,7 +58,6 @@ pub(super) fn run_all(
 #[derive(Debug, Default)]
 struct Worker {
     catalog: Catalog,
-    text: Vec<u8>,
     trees: Sides<Tree>,
     /// The reported events of one table, with their inclusive and exclusive times.
     entries: Vec<(Kind, i64, i64)>,
@@ -105,12 +104,11 @@ impl Worker {
 
     /// Reads a trace into the tree of its side, and returns its root unit.
     fn load(&mut self, plan: &Plan, side: usize, path: &Path) -> Result<String, String> {
-        let Self { catalog, text, trees, .. } = self;
-        let text = read_whole_text(path, text).map_err(|problem| problem.to_string())?;
+        let Self { catalog, trees, .. } = self;
         let spans = &mut trees[side].spans;
         spans.clear();
         let mut threads = HashMap::default();
-        let input = read_trace(text, |event| {
+        let add = |event: RawEvent<'_>| {
             let spelling =
                 Spelling { name: event.name, detail: event.detail, side, made_up: false };
             let next = threads.len() as u32;
@@ -118,7 +116,9 @@ impl Worker {
             let kind = catalog.kind(plan, spelling)?;
             spans.push(Span { thread, start: event.start, end: event.end, kind });
             Ok(())
-        })?;
+        };
+        let input = read_text(path, |text| read_trace(text, add));
+        let input = input.map_err(|problem| problem.to_string())?;
 
         let unit = input
             .as_deref()

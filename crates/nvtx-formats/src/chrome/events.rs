@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use nvtx_model::{Attributes, EventKind, Symbol, ThreadId};
 use nvtx_protocol::link;
-use serde::de::IgnoredAny;
 
-use super::entry::{Entry, Field, text};
+use super::document::Entry;
+use super::entry::{Extension, color, payload};
+use super::json::Json;
 use super::nesting::WritingOrder;
 use super::pairs::{Pairs, Role, Track};
 use super::time::nanoseconds;
-use crate::error::{Problem, counted, json_cause};
+use crate::error::{Problem, counted};
 use crate::limits::check_name;
 use crate::source::Reading;
 use crate::spans::{Label, Order, Point, Spans, Time};
@@ -31,40 +32,22 @@ pub(super) struct Events {
     thread_names: indexmap::IndexMap<ThreadId, Symbol, foldhash::fast::RandomState>,
     /// The phases that NVTX has no match for, and how many entries had them.
     unsupported: (BTreeSet<char>, u64),
-    /// The place and fault of the first entry that lacks what it needs, and how many did.
-    malformed: Option<(String, u64)>,
 }
 
 impl Events {
-    /// How many entries were added.
-    pub(super) fn count(&self) -> u64 {
-        self.count
-    }
-
-    /// Fails only if `json` is not JSON.
-    pub(super) fn add(&mut self, json: &str, line: u64) -> serde_json::Result<()> {
+    pub(super) fn add(&mut self, entry: &Entry<'_>) -> Result<(), String> {
         self.count += 1;
-        let outcome = match json.strip_prefix('{') {
-            // Writers that put a comma after each event end with this.
-            Some(rest) if rest.trim_ascii_start() == "}" => return Ok(()),
-            Some(_) => match serde_json::from_str(json) {
-                Err(error) if error.is_data() => Err(json_cause(&error)),
-                entry => self.entry(&entry?),
-            },
-            None => serde_json::from_str(json).map(|IgnoredAny| Err("not an object".to_owned()))?,
-        };
-        match outcome {
-            Ok(()) => self.has_valid = true,
-            Err(cause) => {
-                let first = || (format!("line {line}, event {}: {cause}", self.count), 0);
-                self.malformed.get_or_insert_with(first).1 += 1;
-            }
-        }
+        self.entry(entry, &Extension::of(entry.nvtx)?)?;
+        self.has_valid = true;
         Ok(())
     }
 
-    pub(super) fn finish(mut self, reading: &Reading<'_>) -> Result<Spans, Problem> {
-        if let Some((first, count)) = self.malformed {
+    pub(super) fn finish(
+        mut self,
+        skipped: Option<(String, u64)>,
+        reading: &Reading<'_>,
+    ) -> Result<Spans, Problem> {
+        if let Some((first, count)) = skipped {
             let first = Problem::invalid(first);
             if !self.has_valid {
                 return Err(Problem::invalid(format_args!("no valid trace event; {first}")));
@@ -95,21 +78,21 @@ impl Events {
         Ok(self.spans)
     }
 
-    fn entry(&mut self, entry: &Entry<'_>) -> Result<(), String> {
-        let phase = match text(entry.ph).as_bytes() {
-            [] if entry.dur.is_some() => 'X',
+    fn entry(&mut self, entry: &Entry<'_>, nvtx: &Extension<'_>) -> Result<(), String> {
+        let phase = match entry.ph.text().as_bytes() {
+            [] if entry.dur.given().is_some() => 'X',
             &[phase] => char::from(phase),
             _ => return Err("`ph` is missing, or is not one letter".to_owned()),
         };
-        let is_link = || text(entry.cat) == link::DOMAIN;
+        let is_link = || entry.cat.text() == link::DOMAIN;
         match phase {
             'X' => {
-                let (label, start) = (self.label(entry)?, self.point(entry)?);
-                let duration = entry.dur.map(|_| time(entry.dur, "dur")).transpose()?;
+                let (label, start) = (self.label(entry, nvtx)?, self.point(entry, nvtx)?);
+                let duration = entry.dur.given().map(|_| time(entry.dur, "dur")).transpose()?;
                 // Chrome gives a range that is still open no duration, or -1.
                 let end = duration.filter(|&duration| duration >= 0).map(|duration| {
                     let time = start.time.checked_add(duration).ok_or("`dur` is too large")?;
-                    Ok::<_, &str>(Point { time, order: self.order(entry.nvtx.end_order), ..start })
+                    Ok::<_, &str>(Point { time, order: self.order(nvtx.end_order), ..start })
                 });
                 let end = end.transpose()?;
                 if let Some(end) = end {
@@ -118,24 +101,24 @@ impl Events {
                 self.spans.pushed(label, start, end);
             }
             'B' | 'E' => {
-                let (label, at) = (self.label(entry)?, self.point(entry)?);
+                let (label, at) = (self.label(entry, nvtx)?, self.point(entry, nvtx)?);
                 let role = if phase == 'B' { Role::Push } else { Role::End };
                 self.writing_order.see_half();
                 self.pairs.add(Track::Thread(at.thread), role, label, at);
             }
             'b' | 'e' | 'S' | 'F' => {
-                let (label, at) = (self.label(entry)?, self.point(entry)?);
+                let (label, at) = (self.label(entry, nvtx)?, self.point(entry, nvtx)?);
                 let role = match phase {
                     'e' | 'F' => Role::End,
-                    _ if entry.nvtx.pushed => Role::Push,
+                    _ if nvtx.pushed => Role::Push,
                     _ => Role::Start,
                 };
                 let track = self.async_track(entry, at.thread.pid)?;
                 self.pairs.add(track, role, label, at);
             }
-            'M' if !is_link() => self.metadata(entry)?,
+            'M' if !is_link() => self.metadata(entry, nvtx)?,
             'i' | 'I' | 'n' | 'R' | 'M' => {
-                let (label, at) = (self.label(entry)?, self.point(entry)?);
+                let (label, at) = (self.label(entry, nvtx)?, self.point(entry, nvtx)?);
                 self.spans.mark(label, at);
             }
             // Our own arrows, which the link marks imply.
@@ -148,46 +131,46 @@ impl Events {
         Ok(())
     }
 
-    fn metadata(&mut self, entry: &Entry<'_>) -> Result<(), String> {
-        let (thread, args) = (self.thread(entry)?, entry.args());
-        let kind = match &*text(entry.name) {
+    fn metadata(&mut self, entry: &Entry<'_>, nvtx: &Extension<'_>) -> Result<(), String> {
+        let (thread, args) = (self.thread(entry)?, entry.args);
+        let kind = match &*entry.name.text() {
             "thread_name" => {
-                let name = self.name(args.name)?;
+                let name = self.name(args.member("name"))?;
                 self.thread_names.insert(thread, name);
                 return Ok(());
             }
             "nvtx_category" => {
-                let (domain, name) = (self.name(entry.cat)?, self.name(args.name)?);
-                EventKind::NameCategory { domain, category: entry.nvtx.category, name }
+                let (domain, name) = (self.name(entry.cat)?, self.name(args.member("name"))?);
+                EventKind::NameCategory { domain, category: nvtx.category, name }
             }
-            "nvtx_lost" => {
-                EventKind::Lost { count: text(args.count).parse().map_err(|_| "no valid `count`")? }
-            }
+            "nvtx_lost" => EventKind::Lost {
+                count: args.member("count").text().parse().map_err(|_| "no valid `count`")?,
+            },
             _ => return Ok(()),
         };
         self.spans.other(kind, Point { thread, time: 0, order: self.order(0) });
         Ok(())
     }
 
-    fn label(&mut self, entry: &Entry<'_>) -> Result<Label, String> {
-        let args = entry.args();
+    fn label(&mut self, entry: &Entry<'_>, nvtx: &Extension<'_>) -> Result<Label, String> {
+        let args = entry.args;
         let attributes = Attributes::new(self.name(entry.cat)?, self.name(entry.name)?);
-        let payload = args.payload(entry.nvtx.payload_type);
+        let payload = payload(args.member("payload"), nvtx.payload_type);
         Ok(Spans::label(&attributes.with(
-            entry.nvtx.registered,
-            entry.nvtx.category,
-            args.color(),
+            nvtx.registered,
+            nvtx.category,
+            color(args.member("color")),
             payload,
         )))
     }
 
-    fn name(&mut self, field: Field<'_>) -> Result<Symbol, String> {
-        Ok(self.spans.intern(check_name(&text(field))?))
+    fn name(&mut self, field: Json<'_>) -> Result<Symbol, String> {
+        Ok(self.spans.intern(check_name(&field.text())?))
     }
 
-    fn point(&mut self, entry: &Entry<'_>) -> Result<Point, String> {
+    fn point(&mut self, entry: &Entry<'_>, nvtx: &Extension<'_>) -> Result<Point, String> {
         let time = time(entry.ts, "ts")?;
-        Ok(Point { thread: self.thread(entry)?, time, order: self.order(entry.nvtx.order) })
+        Ok(Point { thread: self.thread(entry)?, time, order: self.order(nvtx.order) })
     }
 
     fn order(&self, others_before: u32) -> Order {
@@ -195,7 +178,7 @@ impl Events {
     }
 
     fn thread(&mut self, entry: &Entry<'_>) -> Result<ThreadId, String> {
-        let [pid, tid] = [entry.pid, entry.tid].map(text);
+        let [pid, tid] = [entry.pid, entry.tid].map(Json::text);
         let thread = ThreadId { pid: self.id(&pid), tid: self.id(&tid) };
         if number(&tid).is_none() && !self.thread_names.contains_key(&thread) {
             let name = self.name(entry.tid)?;
@@ -213,12 +196,12 @@ impl Events {
     }
 
     fn async_track(&mut self, entry: &Entry<'_>, pid: u32) -> Result<Track, String> {
-        let scoped = entry.scoped_id();
-        let id = text(entry.id.or(scoped.local).or(scoped.global));
+        let [local, global] = ["local", "global"].map(|key| entry.id2.member(key).given());
+        let id = entry.id.given().or(local).or(global).unwrap_or_default().text();
         Ok(Track::Async {
-            pid: scoped.global.is_none().then_some(pid),
+            pid: global.is_none().then_some(pid),
             domain: self.name(entry.cat)?,
-            id: [&text(entry.scope), "\0", &id].concat().into(),
+            id: [&entry.scope.text(), "\0", &id].concat().into(),
         })
     }
 }
@@ -228,8 +211,8 @@ fn number(text: &str) -> Option<u32> {
     if text.is_empty() { Some(0) } else { text.strip_suffix(".0").unwrap_or(text).parse().ok() }
 }
 
-fn time(field: Field<'_>, name: &str) -> Result<Time, String> {
-    let json = field.ok_or_else(|| format!("`{name}` is missing"))?;
-    nanoseconds(text(field).trim_ascii())
+fn time(field: Json<'_>, name: &str) -> Result<Time, String> {
+    let json = field.given().ok_or_else(|| format!("`{name}` is missing"))?.spelling();
+    nanoseconds(field.text().trim_ascii())
         .ok_or_else(|| format!("`{name}` is {json}, which is no time in microseconds"))
 }

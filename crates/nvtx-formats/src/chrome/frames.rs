@@ -1,43 +1,85 @@
-//! Cuts a stream of JSON into values, so that no more than one event is held at a time.
+//! Cuts a stream of JSON into values, so that little more than one event is held at a time.
 //!
 //! `serde_json` is several times faster on a slice than on a stream, and cannot bound a value's
-//! length or go on after an array that never closes.
+//! length or go on after a value that is malformed.
 
-use std::io::{BufRead, BufReader, Read};
+use std::fmt;
+use std::io::Read;
 
 use crate::error::Problem;
 use crate::limits;
 use crate::source::BUFFER;
 
+/// A line and a column of bytes, both from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    line: usize,
+    column: usize,
+}
+
+impl Place {
+    /// Where `text` ends, if it begins here.
+    fn after(self, text: &str) -> Self {
+        match text.rfind('\n') {
+            Some(last) => {
+                Self { line: self.line + text.matches('\n').count(), column: text.len() - last }
+            }
+            None => Self { column: self.column + text.len(), ..self },
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
+    }
+}
+
 pub(super) struct Frames<R> {
-    input: BufReader<R>,
-    value: Vec<u8>,
-    /// The line that the next byte is in.
-    pub line: u64,
+    input: R,
+    /// Read, but not in `window` yet, since it may end within a character.
+    bytes: Vec<u8>,
+    window: String,
+    window_start: Place,
+    /// How much of `window` is dealt with.
+    done: usize,
 }
 
 impl<R: Read> Frames<R> {
     pub(super) fn new(input: R) -> Self {
-        Self { input: BufReader::with_capacity(BUFFER, input), value: Vec::new(), line: 1 }
+        let window_start = Place { line: 1, column: 1 };
+        Self { input, bytes: Vec::new(), window: String::new(), window_start, done: 0 }
     }
 
-    pub(super) fn invalid(&self, cause: impl std::fmt::Display) -> Problem {
-        Problem::invalid(format_args!("line {}: {cause}", self.line))
+    /// What has been read and is not dealt with.
+    pub(super) fn rest(&self) -> &str {
+        &self.window[self.done..]
+    }
+
+    pub(super) fn advance(&mut self, length: usize) {
+        self.done += length;
+    }
+
+    /// Where [`rest`](Self::rest) begins.
+    pub(super) fn place(&self) -> Place {
+        self.window_start.after(&self.window[..self.done])
+    }
+
+    pub(super) fn invalid(&self, cause: impl fmt::Display) -> Problem {
+        Problem::invalid(format_args!("{}: {cause}", self.place()))
     }
 
     /// The next byte that is not white space; `None` at the end.
+    #[inline]
     pub(super) fn peek(&mut self) -> Result<Option<u8>, Problem> {
         loop {
-            let buffer = self.input.fill_buf()?;
-            if buffer.is_empty() {
-                return Ok(None);
+            let rest = self.window.as_bytes()[self.done..].trim_ascii_start();
+            self.done = self.window.len() - rest.len();
+            if let [next, ..] = *rest {
+                return Ok(Some(next));
             }
-            let (space, rest) = buffer.split_at(buffer.len() - buffer.trim_ascii_start().len());
-            self.line += space.iter().filter(|&&byte| byte == b'\n').count() as u64;
-            let (skipped, next) = (space.len(), rest.first().copied());
-            self.input.consume(skipped);
-            if next.is_some() {
-                return Ok(next);
+            if !self.read_more()? {
+                return Ok(None);
             }
         }
     }
@@ -45,83 +87,99 @@ impl<R: Read> Frames<R> {
     /// Moves past `byte`, if that is next.
     pub(super) fn take(&mut self, byte: u8) -> Result<bool, Problem> {
         let found = self.peek()? == Some(byte);
-        self.input.consume(usize::from(found));
+        self.done += usize::from(found);
         Ok(found)
     }
 
-    /// The text of the next value; `None` if the input ends within it.
-    pub(super) fn value(&mut self) -> Result<Option<&[u8]>, Problem> {
-        Ok(self.scan(true)?.then_some(&self.value))
+    /// Reads on until [`rest`](Self::rest) holds the next value, and returns its length; `None` if
+    /// the input ends within it.
+    pub(super) fn measure(&mut self) -> Result<Option<usize>, Problem> {
+        let (mut scanner, mut scanned) = (Scanner::default(), 0);
+        loop {
+            let end = scanner.find_end(&self.rest().as_bytes()[scanned..]);
+            scanned = end.map_or(self.rest().len(), |end| scanned + end);
+            if scanned > limits::RECORD {
+                return Err(self.invalid(format_args!("a value is {}", limits::record_too_long())));
+            }
+            if end.is_some() {
+                // A stray bracket is a value too, or nothing would move past it.
+                return Ok(Some(scanned.max(1)));
+            }
+            if !self.read_more()? {
+                return Ok(None);
+            }
+        }
     }
 
     /// Moves past a value of any length; false if the input ends within it.
     pub(super) fn skip(&mut self) -> Result<bool, Problem> {
-        self.scan(false)
-    }
-
-    fn scan(&mut self, keep: bool) -> Result<bool, Problem> {
-        self.peek()?;
-        self.value.clear();
         let mut scanner = Scanner::default();
         loop {
-            let buffer = self.input.fill_buf()?;
-            if buffer.is_empty() {
-                return Ok(false);
-            }
-            let end = scanner.find_end(buffer);
-            let length = end.unwrap_or(buffer.len());
-            if keep {
-                self.value.extend_from_slice(&buffer[..length]);
-            }
-            self.input.consume(length);
-            if scanner.depth > limits::NESTING {
-                let limit = limits::NESTING;
-                return Err(self.invalid(format_args!("nested deeper than the limit of {limit}")));
-            }
-            if self.value.len() > limits::RECORD {
-                return Err(self.invalid(format_args!("a value is {}", limits::record_too_long())));
-            }
-            if end.is_some() {
-                self.line += scanner.newlines;
-                return Ok(true);
+            let end = scanner.find_end(self.rest().as_bytes());
+            self.done += end.unwrap_or(self.rest().len());
+            if end.is_some() || !self.read_more()? {
+                return Ok(end.is_some());
             }
         }
     }
+
+    /// False at the end of the input. Bytes that are not UTF-8 become U+FFFD.
+    #[cold]
+    fn read_more(&mut self) -> Result<bool, Problem> {
+        self.window_start = self.place();
+        self.window.drain(..std::mem::take(&mut self.done));
+        let count = self.input.by_ref().take(BUFFER as u64).read_to_end(&mut self.bytes)?;
+        let last_lead = self.bytes.iter().rev().take(3).position(|&byte| byte >= 0xC0);
+        let held_back = last_lead.filter(|_| count == BUFFER).map_or(0, |back| back + 1);
+        let whole = self.bytes.len() - held_back;
+        match str::from_utf8(&self.bytes[..whole]) {
+            Ok(text) => self.window += text,
+            Err(_) => self.window += &String::from_utf8_lossy(&self.bytes[..whole]),
+        }
+        self.bytes.drain(..whole);
+        Ok(whole > 0)
+    }
 }
 
+/// Finds the end of a value. Where that is malformed, it ends before the next event.
 #[derive(Default)]
 struct Scanner {
-    depth: usize,
+    brackets: Vec<u8>,
     in_string: bool,
     escaped: bool,
-    newlines: u64,
+    /// The last byte outside strings that was not white space.
+    previous: u8,
 }
 
 impl Scanner {
-    /// How many of `bytes` complete the value, or make it too deep.
+    /// How many of `bytes` complete the value.
     fn find_end(&mut self, bytes: &[u8]) -> Option<usize> {
         for (position, &byte) in bytes.iter().enumerate() {
             if self.in_string {
-                self.in_string = self.escaped || byte != b'"';
-                self.escaped = !self.escaped && byte == b'\\';
-                if !self.in_string && self.depth == 0 {
+                // No string holds a line break, so one there means that its line was cut short.
+                self.in_string = byte != b'\n' && (self.escaped || byte != b'"');
+                self.escaped = self.in_string && !self.escaped && byte == b'\\';
+                if !self.in_string && self.brackets.is_empty() {
                     return Some(position + 1);
                 }
                 continue;
             }
-            match byte {
-                b'"' => self.in_string = true,
-                b'{' | b'[' if self.depth == limits::NESTING => {
-                    self.depth += 1;
-                    return Some(position);
+            match (byte, self.brackets.as_slice()) {
+                (b'}' | b']' | b',' | b'\n', []) | (b']', b"{") => return Some(position),
+                (b'{', [.., b'{']) if self.previous != b':' => return Some(position),
+                (b'}', b"{") | (b']', b"[") => return Some(position + 1),
+                (b'{' | b'[', _) => self.brackets.push(byte),
+                (b'}' | b']', [_, _, ..]) => drop(self.brackets.pop()),
+                (b'}' | b',' | b':', _) => {}
+                _ if byte.is_ascii_whitespace() => continue,
+                // What follows a quote that should have been escaped is still in the string.
+                _ if byte == b'"' || self.previous == b'"' => {
+                    (self.in_string, self.previous) = (true, b'"');
+                    continue;
                 }
-                b'{' | b'[' => self.depth += 1,
-                b'}' | b']' | b',' | b'\n' if self.depth == 0 => return Some(position),
-                b'}' | b']' if self.depth == 1 => return Some(position + 1),
-                b'}' | b']' => self.depth -= 1,
-                b'\n' => self.newlines += 1,
                 _ => {}
             }
+            self.previous = byte;
         }
         None
     }

@@ -57,15 +57,19 @@ fn a_gzip_bomb_is_refused_near_its_beginning() {
 
 #[cfg(feature = "chrome")]
 #[test]
-fn chrome_json_has_limits_on_nesting_and_length() {
+fn chrome_json_has_a_limit_on_length_and_none_on_nesting() {
     let nested =
         |depth| format!(r#"[{{"ph":"i","ts":1,"x":{}{}}}]"#, "[".repeat(depth), "]".repeat(depth));
-    assert_eq!(open(nested(127)).marks().count(), 1);
-    assert_eq!(refusal(nested(128)), "line 1: nested deeper than the limit of 128");
+    assert_eq!(open(nested(MIB)).marks().count(), 1);
 
     let named = |length| format!(r#"[{{"ph":"i","ts":1,"name":"{}"}}]"#, "n".repeat(length));
-    assert!(refusal(named(MIB + 1)).ends_with("event 1: a name is longer than the limit of 1 MiB"));
-    assert_eq!(refusal(named(16 * MIB)), "line 1: a value is longer than the limit of 16 MiB");
+    assert!(
+        refusal(named(MIB + 1)).ends_with("column 2: a name is longer than the limit of 1 MiB")
+    );
+    assert_eq!(
+        refusal(named(16 * MIB)),
+        "line 1, column 2: a value is longer than the limit of 16 MiB"
+    );
 }
 
 #[cfg(feature = "nsight")]

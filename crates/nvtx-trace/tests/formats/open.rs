@@ -19,7 +19,7 @@ fn text_reads_alike_however_it_was_saved() {
         text.trim_end().into(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(&text, u16::to_le_bytes),
+        format!("{}{text}", " ".repeat(20_000)).into(),
     ];
     for (index, form) in forms.iter().enumerate() {
         let trace = open(form);
@@ -31,6 +31,7 @@ fn text_reads_alike_however_it_was_saved() {
 fn what_is_no_trace_gets_one_line() {
     assert_eq!(refusal(""), "the file is empty");
     assert_eq!(refusal("\u{FEFF}\r\n"), "the file is empty");
+    assert_eq!(refusal("[\0]\0"), "not UTF-8, and no byte-order mark says what else");
     for text in ["name,time\n", "[package]\n"] {
         assert!(refusal(text).starts_with("not a trace: expected .nvtx, ndjson,"));
     }

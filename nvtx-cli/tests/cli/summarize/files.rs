@@ -27,12 +27,12 @@ fn a_broken_file_is_named_with_the_position() {
     let packed = gzip("[{}]");
     let cases: [(&[u8], &str); 8] = [
         (b"", "the file is empty"),
-        (b"{\"traceEvents\": [\n{\"name\": ", "at line 2 column 9"),
-        (b"[]\n[]", "trailing characters at line 2 column 1"),
-        (b"{\"traceEvents\": 5}", "expected a list of events at line 1"),
+        (b"{\"traceEvents\": [\n{\"name\": ", "cut off at line 2, column 2"),
+        (b"[]\n[]", "line 2, column 1: more text follows"),
+        (b"{\"traceEvents\": 5}", "line 1, column 17: expected `[`"),
         (br#"[{"name": "e", "ts": "soon", "dur": 1}]"#, "`ts` must be a number"),
         (br#"[{"name": "e", "ts": 0, "dur": 1e300}]"#, "`dur` must be a number"),
-        (b"[\n\"\xFF\"]", "not UTF-8 at line 2 column 2"),
+        (b"[{},\n {\"name\" 1}]", "line 2, column 2: expected `:`"),
         (&packed[..packed.len() - 4], "cut off"),
     ];
     for (content, cause) in cases {
