@@ -8,6 +8,8 @@
 #[doc(hidden)]
 pub mod abi;
 #[doc(hidden)]
+pub mod ext;
+#[doc(hidden)]
 pub mod file;
 #[doc(hidden)]
 pub mod link;
