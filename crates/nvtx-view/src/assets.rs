@@ -1,34 +1,19 @@
-//! The page's script and style, as they are set into it.
+//! The page's scripts and style, as they are set into it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-/// They become one module by losing their imports. So each import must take one line, top-level
-/// names must differ, and `main.js` must come last.
-const MODULES: &[&str] = &[
-    include_str!("page/arrows.js"),
-    include_str!("page/bars.js"),
-    include_str!("page/columns.js"),
-    include_str!("page/details.js"),
-    include_str!("page/dom.js"),
-    include_str!("page/format.js"),
-    include_str!("page/gutter.js"),
-    include_str!("page/keys.js"),
-    include_str!("page/labels.js"),
-    include_str!("page/layout.js"),
-    include_str!("page/overview.js"),
-    include_str!("page/page.js"),
-    include_str!("page/pointer.js"),
-    include_str!("page/rows.js"),
-    include_str!("page/ruler.js"),
-    include_str!("page/search.js"),
-    include_str!("page/surface.js"),
-    include_str!("page/theme.js"),
-    include_str!("page/trace.js"),
-    include_str!("page/viewport.js"),
-    include_str!("page/work.js"),
-    include_str!("page/main.js"),
-];
+macro_rules! modules {
+    ($($name:ident)+) => {
+        &[$((stringify!($name), include_str!(concat!("page/", stringify!($name), ".js")))),+]
+    };
+}
+
+/// Each module's name and source.
+const MODULES: &[(&str, &str)] = modules!(
+    arrows bars columns details dom format gutter keys labels layout main overview page pointer rows
+    ruler search surface theme trace viewport work
+);
 
 const SHEETS: &[&str] = &[
     include_str!("page/base.css"),
@@ -36,26 +21,21 @@ const SHEETS: &[&str] = &[
     include_str!("page/details.css"),
 ];
 
-pub(super) struct Asset {
-    pub text: String,
-    /// The page's content security policy allows this text, and no other.
-    pub hash: String,
+/// An import map that holds each module itself, as `page/NAME.js`, for the browser to link.
+pub(super) fn import_map() -> String {
+    let entries = MODULES.iter().map(|(name, source)| {
+        let source = BASE64_STANDARD.encode(source);
+        format!(r#""page/{name}.js": "data:text/javascript;base64,{source}""#)
+    });
+    format!("{{\"imports\": {{\n{}\n}}}}", entries.collect::<Vec<_>>().join(",\n"))
 }
 
-impl Asset {
-    pub(super) fn script() -> Self {
-        let lines = MODULES.iter().flat_map(|module| module.lines());
-        Self::from_lines(lines.filter(|line| !line.starts_with("import ")))
-    }
+/// Browsers hash it with plain line feeds, whatever a checkout has made of them.
+pub(super) fn style() -> String {
+    SHEETS.iter().flat_map(|sheet| sheet.lines()).flat_map(|line| ["\n", line]).collect()
+}
 
-    pub(super) fn style() -> Self {
-        Self::from_lines(SHEETS.iter().flat_map(|sheet| sheet.lines()))
-    }
-
-    /// Browsers hash the text with plain line feeds, whatever a checkout has made of them.
-    fn from_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
-        let text: String = lines.flat_map(|line| ["\n", line]).collect();
-        let hash = format!("sha256-{}", BASE64_STANDARD.encode(Sha256::digest(&text)));
-        Self { text, hash }
-    }
+/// SHA-256, as a content security policy spells it.
+pub(super) fn digest(text: &str) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(text))
 }

@@ -14,8 +14,6 @@ use std::io::{self, BufWriter, Write};
 
 use nvtx_model::{Printable, Timeline};
 
-use assets::Asset;
-
 /// Writes a page that shows `timeline` under the heading `title`. `out` needs no buffer.
 pub fn write_html(timeline: &Timeline, title: &str, out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
@@ -24,20 +22,23 @@ pub fn write_html(timeline: &Timeline, title: &str, out: impl Write) -> io::Resu
 }
 
 fn write_page(timeline: &Timeline, title: &str, out: &mut dyn Write) -> io::Result<()> {
-    let (script, style) = (Asset::script(), Asset::style());
+    let style = assets::style();
     let faults = timeline.faults();
     let warnings: Vec<_> =
         timeline.warnings.iter().map(|warning| &*warning.without_folders).collect();
+    let (title, warnings) = (Printable(title).to_string(), warnings.join("\n"));
     write!(
         out,
         include_str!("page/page.html"),
-        title = Escaped(&Printable(title).to_string()),
+        title = Escaped(&title),
         faults = if faults.is_empty() { String::new() } else { faults.to_string() },
-        warnings = Escaped(&warnings.join("\n")),
-        script = script.text,
-        script_hash = script.hash,
-        style = style.text,
-        style_hash = style.hash,
+        warnings = Escaped(&warnings),
+        import_map = assets::import_map(),
+        // Modules inherit a nonce, and not a hash. No text can hold its own digest, so none of the
+        // user's could pass for a script.
+        nonce = assets::digest(&format!("{title}\n{warnings}")),
+        style_hash = assets::digest(&style),
+        style = style,
     )?;
     tables::write(timeline, out)?;
     // The script looks for this, to tell a page that was cut off.

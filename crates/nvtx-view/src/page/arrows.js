@@ -1,9 +1,9 @@
 // An arrow from where each task of the selected call was submitted to where it first ran.
 
-import { NONE } from "./columns.js";
-import { clamp } from "./format.js";
-/** @import { Page } from "./page.js" */
-/** @import { Work } from "./work.js" */
+import { NONE } from "page/columns.js";
+import { clamp } from "page/format.js";
+/** @import { Page } from "page/page.js" */
+/** @import { Work } from "page/work.js" */
 
 /** More would hide the ranges, so beyond this an even sample is drawn. */
 const MOST_ARROWS = 64;
@@ -37,7 +37,7 @@ export function drawArrows(page, work) {
 /**
  * The row of the innermost range that the submitter was in, of those that can be seen.
  * @param {Page} page
- * @param {import("./trace.js").Lane} lane
+ * @param {import("page/trace.js").Lane} lane
  * @param {number} time
  */
 function submittingRow({ rows, layout }, lane, time) {

@@ -3,14 +3,14 @@
 // Those with room for a label are drawn one by one. The rest are written as pixels into one line
 // per row, which is then stretched to the row's height: that is what keeps a million ranges smooth.
 
-import { element } from "./dom.js";
-import { formatDuration } from "./format.js";
-import { Labels } from "./labels.js";
-import { contextOf } from "./surface.js";
-import { cssColor, inkOn } from "./theme.js";
-import { nameOf } from "./trace.js";
-/** @import { Page } from "./page.js" */
-/** @import { Rows } from "./rows.js" */
+import { element } from "page/dom.js";
+import { formatDuration } from "page/format.js";
+import { Labels } from "page/labels.js";
+import { contextOf } from "page/surface.js";
+import { cssColor, inkOn } from "page/theme.js";
+import { nameOf } from "page/trace.js";
+/** @import { Page } from "page/page.js" */
+/** @import { Rows } from "page/rows.js" */
 
 /**
  * A row that is on screen.

@@ -1,12 +1,12 @@
 // Puts a range, a mark or a call into words, for the tooltip and the footer.
 
-import { NONE } from "./columns.js";
-import { byId, element } from "./dom.js";
-import { clamp, counted, formatCount, formatDuration, formatTime } from "./format.js";
-import { cssColor } from "./theme.js";
-import { isMark, nameOf } from "./trace.js";
-/** @import { Page } from "./page.js" */
-/** @import { Work } from "./work.js" */
+import { NONE } from "page/columns.js";
+import { byId, element } from "page/dom.js";
+import { clamp, counted, formatCount, formatDuration, formatTime } from "page/format.js";
+import { cssColor } from "page/theme.js";
+import { isMark, nameOf } from "page/trace.js";
+/** @import { Page } from "page/page.js" */
+/** @import { Work } from "page/work.js" */
 
 /**
  * @param {number} color
@@ -129,7 +129,7 @@ export class Tooltip {
   }
 }
 
-/** @param {import("./trace.js").Trace} trace */
+/** @param {import("page/trace.js").Trace} trace */
 export function totalsOf({ items, calls, lanes }) {
   const threads = lanes.filter((lane) => lane.tid !== NONE);
   const processes = new Set(threads.map((lane) => lane.pid)).size;

@@ -1,10 +1,10 @@
 // The lanes' names and the scroll bar. Only the lanes on screen have an element.
 
-import { NONE } from "./columns.js";
-import { byId, element, followDrag } from "./dom.js";
-import { canFold, isFolded } from "./layout.js";
-/** @import { Band } from "./layout.js" */
-/** @import { Page } from "./page.js" */
+import { NONE } from "page/columns.js";
+import { byId, element, followDrag } from "page/dom.js";
+import { canFold, isFolded } from "page/layout.js";
+/** @import { Band } from "page/layout.js" */
+/** @import { Page } from "page/page.js" */
 
 export class Gutter {
   #page;

@@ -1,9 +1,9 @@
 // The keyboard, and the buttons that do what keys do.
 
-import { NONE } from "./columns.js";
-import { byId } from "./dom.js";
-/** @import { Page } from "./page.js" */
-/** @import { Search } from "./search.js" */
+import { NONE } from "page/columns.js";
+import { byId } from "page/dom.js";
+/** @import { Page } from "page/page.js" */
+/** @import { Search } from "page/search.js" */
 
 /**
  * @param {Page} page

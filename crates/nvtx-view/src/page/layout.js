@@ -1,8 +1,8 @@
 // Where lanes and rows lie, from top to bottom. Lengths are CSS pixels.
 
-import { NONE } from "./columns.js";
-import { clamp, counted } from "./format.js";
-/** @import { Lane, Trace } from "./trace.js" */
+import { NONE } from "page/columns.js";
+import { clamp, counted } from "page/format.js";
+/** @import { Lane, Trace } from "page/trace.js" */
 
 /**
  * A lane or a process's heading, as it is shown.

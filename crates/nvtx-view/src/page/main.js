@@ -1,12 +1,12 @@
 // Loads the trace and starts the page.
 
-import { totalsOf } from "./details.js";
-import { byId } from "./dom.js";
-import { listenToKeys } from "./keys.js";
-import { Page } from "./page.js";
-import { listenToPointers } from "./pointer.js";
-import { Search } from "./search.js";
-import { readTrace } from "./trace.js";
+import { totalsOf } from "page/details.js";
+import { byId } from "page/dom.js";
+import { listenToKeys } from "page/keys.js";
+import { Page } from "page/page.js";
+import { listenToPointers } from "page/pointer.js";
+import { Search } from "page/search.js";
+import { readTrace } from "page/trace.js";
 
 try {
   const trace = await readTrace();

@@ -1,8 +1,8 @@
 // The whole trace in one strip: how many lanes are busy, what is lit, and what is in view.
 
-import { Surface } from "./surface.js";
-/** @import { Page } from "./page.js" */
-/** @import { Rows } from "./rows.js" */
+import { Surface } from "page/surface.js";
+/** @import { Page } from "page/page.js" */
+/** @import { Rows } from "page/rows.js" */
 
 const BINS = 1024;
 

@@ -1,25 +1,25 @@
 // What the page shows and what is selected. Every change ends in one frame being drawn.
 
-import { drawArrows } from "./arrows.js";
-import { Bars } from "./bars.js";
-import { NONE } from "./columns.js";
-import { Tooltip, showSelection } from "./details.js";
-import { byId } from "./dom.js";
-import { clamp, counted, formatDuration } from "./format.js";
-import { Gutter } from "./gutter.js";
-import { FOLD_HEIGHT, Layout, isFolded } from "./layout.js";
-import { Overview } from "./overview.js";
-import { Rows } from "./rows.js";
-import { drawRuler, ticksOf } from "./ruler.js";
-import { Surface } from "./surface.js";
-import { Theme, watchTheme } from "./theme.js";
-import { indicesWhere, isMark } from "./trace.js";
-import { Viewport } from "./viewport.js";
-import { workOf } from "./work.js";
-/** @import { Line } from "./bars.js" */
-/** @import { Band } from "./layout.js" */
-/** @import { Trace } from "./trace.js" */
-/** @import { Work } from "./work.js" */
+import { drawArrows } from "page/arrows.js";
+import { Bars } from "page/bars.js";
+import { NONE } from "page/columns.js";
+import { Tooltip, showSelection } from "page/details.js";
+import { byId } from "page/dom.js";
+import { clamp, counted, formatDuration } from "page/format.js";
+import { Gutter } from "page/gutter.js";
+import { FOLD_HEIGHT, Layout, isFolded } from "page/layout.js";
+import { Overview } from "page/overview.js";
+import { Rows } from "page/rows.js";
+import { drawRuler, ticksOf } from "page/ruler.js";
+import { Surface } from "page/surface.js";
+import { Theme, watchTheme } from "page/theme.js";
+import { indicesWhere, isMark } from "page/trace.js";
+import { Viewport } from "page/viewport.js";
+import { workOf } from "page/work.js";
+/** @import { Line } from "page/bars.js" */
+/** @import { Band } from "page/layout.js" */
+/** @import { Trace } from "page/trace.js" */
+/** @import { Work } from "page/work.js" */
 
 /**
  * In CSS pixels from the top left of the lanes.

@@ -1,10 +1,10 @@
 // The mouse, the trackpad and fingers.
 
-import { NONE } from "./columns.js";
-import { byId, followDrag } from "./dom.js";
-import { clamp, formatDuration } from "./format.js";
-import { isFolded } from "./layout.js";
-/** @import { Page, Point } from "./page.js" */
+import { NONE } from "page/columns.js";
+import { byId, followDrag } from "page/dom.js";
+import { clamp, formatDuration } from "page/format.js";
+import { isFolded } from "page/layout.js";
+/** @import { Page, Point } from "page/page.js" */
 
 /** A press that moves less than this many pixels is a click. */
 const CLICK_SLACK = 4;

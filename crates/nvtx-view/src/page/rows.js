@@ -1,8 +1,8 @@
 // Items sorted into their rows. Within a row none overlap, so a search finds what is at any time,
 // and drawing costs what the screen's width does, however many there are.
 
-import { NONE } from "./columns.js";
-/** @import { Trace } from "./trace.js" */
+import { NONE } from "page/columns.js";
+/** @import { Trace } from "page/trace.js" */
 
 export class Rows {
   /**

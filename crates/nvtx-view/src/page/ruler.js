@@ -1,9 +1,9 @@
 // The time ruler. Its zero is the first thing that the page shows.
 
-import { formatTime } from "./format.js";
-/** @import { Page } from "./page.js" */
-/** @import { Surface } from "./surface.js" */
-/** @import { Viewport } from "./viewport.js" */
+import { formatTime } from "page/format.js";
+/** @import { Page } from "page/page.js" */
+/** @import { Surface } from "page/surface.js" */
+/** @import { Viewport } from "page/viewport.js" */
 
 /** @typedef {{ step: number, times: number[] }} Ticks */
 

@@ -1,11 +1,11 @@
 // Finds ranges and marks by a part of their name, in any case, and steps through them in time.
 
-import { NONE } from "./columns.js";
-import { byId, typedById } from "./dom.js";
-import { formatCount } from "./format.js";
-import { Rows } from "./rows.js";
-import { indicesWhere } from "./trace.js";
-/** @import { Page } from "./page.js" */
+import { NONE } from "page/columns.js";
+import { byId, typedById } from "page/dom.js";
+import { formatCount } from "page/format.js";
+import { Rows } from "page/rows.js";
+import { indicesWhere } from "page/trace.js";
+/** @import { Page } from "page/page.js" */
 
 export class Search {
   #page;

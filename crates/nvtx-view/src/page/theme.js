@@ -1,9 +1,9 @@
 // The colours that the canvases use. A colour that is a number is 0xRRGGBB.
 
-import { NONE } from "./columns.js";
-import { element } from "./dom.js";
-import { contextOf } from "./surface.js";
-/** @import { Trace } from "./trace.js" */
+import { NONE } from "page/columns.js";
+import { element } from "page/dom.js";
+import { contextOf } from "page/surface.js";
+/** @import { Trace } from "page/trace.js" */
 
 /** For ranges without a colour: quiet enough that those with one stand out. */
 const CALM = {

@@ -1,6 +1,6 @@
 // Reads the tables that `tables.rs` writes. Items are ranges and marks, in order of start.
 
-import { NONE, readLines, readLinesLazily, readNumbers } from "./columns.js";
+import { NONE, readLines, readLinesLazily, readNumbers } from "page/columns.js";
 
 /**
  * A thread, or the start/end ranges of one domain in one process.

@@ -1,6 +1,6 @@
 // The span of time that is in view.
 
-import { clamp } from "./format.js";
+import { clamp } from "page/format.js";
 
 const GLIDE_MS = 160;
 

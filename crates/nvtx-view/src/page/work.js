@@ -1,9 +1,9 @@
 // What a call caused: its own ranges and tasks, and those of the calls made inside it.
 
-import { NONE } from "./columns.js";
-import { Rows } from "./rows.js";
-import { indicesWhere } from "./trace.js";
-/** @import { Trace } from "./trace.js" */
+import { NONE } from "page/columns.js";
+import { Rows } from "page/rows.js";
+import { indicesWhere } from "page/trace.js";
+/** @import { Trace } from "page/trace.js" */
 
 /** @typedef {ReturnType<typeof workOf>} Work */
 
