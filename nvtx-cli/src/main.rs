@@ -1,7 +1,5 @@
 //! The `nvtx` command: flags in, library calls, text out.
 
-#[cfg(target_os = "linux")]
-mod allocator;
 mod commands;
 #[cfg(all(test, manual))]
 mod documented;
