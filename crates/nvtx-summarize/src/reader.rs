@@ -52,8 +52,9 @@ pub fn read_trace(
     if let Some(place) = document.cut {
         return Err(Problem::invalid(format_args!("cut off at {place}")));
     }
-    let input = document.members.get("otherData").and_then(|data| data["inputFiles"][0].as_str());
-    Ok(input.map(str::to_owned))
+    let inputs = document.member("otherData").member("inputFiles").spelling();
+    let inputs: serde_json::Value = serde_json::from_str(inputs).unwrap_or_default();
+    Ok(inputs[0].as_str().map(str::to_owned))
 }
 
 /// A number, or one in a string, cut toward zero; 0 if it is absent.

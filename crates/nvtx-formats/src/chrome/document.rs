@@ -2,12 +2,9 @@
 
 use std::io::Read;
 
-use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
-
 use super::frames::{Frames, Place};
-use super::json::{Json, Members, repair};
-use crate::error::{Problem, json_cause};
+use super::json::{Json, split_object};
+use crate::error::Problem;
 
 /// An entry of `traceEvents`. The fields are named as they are there.
 #[derive(Debug, Default)]
@@ -29,29 +26,28 @@ pub struct Entry<'a> {
     has_members: bool,
 }
 
-impl<'a> Deserialize<'a> for Entry<'a> {
+impl<'a> Entry<'a> {
+    /// Fills it in from the object that `text` begins with, and returns the length of that.
     #[inline]
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut entry = Self::default();
-        deserializer.deserialize_map(Members(|key: std::borrow::Cow<'a, str>, value| {
-            entry.has_members = true;
-            *match &*key {
-                "ph" => &mut entry.ph,
-                "name" => &mut entry.name,
-                "cat" => &mut entry.cat,
-                "ts" => &mut entry.ts,
-                "dur" => &mut entry.dur,
-                "pid" => &mut entry.pid,
-                "tid" => &mut entry.tid,
-                "id" => &mut entry.id,
-                "id2" => &mut entry.id2,
-                "scope" => &mut entry.scope,
-                "args" => &mut entry.args,
-                "nvtx" => &mut entry.nvtx,
+    fn read(&mut self, text: &'a str) -> Result<usize, &'static str> {
+        split_object(text, |key, value| {
+            self.has_members = true;
+            *match key.spelling() {
+                "\"ph\"" => &mut self.ph,
+                "\"name\"" => &mut self.name,
+                "\"cat\"" => &mut self.cat,
+                "\"ts\"" => &mut self.ts,
+                "\"dur\"" => &mut self.dur,
+                "\"pid\"" => &mut self.pid,
+                "\"tid\"" => &mut self.tid,
+                "\"id\"" => &mut self.id,
+                "\"id2\"" => &mut self.id2,
+                "\"scope\"" => &mut self.scope,
+                "\"args\"" => &mut self.args,
+                "\"nvtx\"" => &mut self.nvtx,
                 _ => return,
             } = value;
-        }))?;
-        Ok(entry)
+        })
     }
 }
 
@@ -70,13 +66,22 @@ pub struct Document {
     /// Whether it is an array, or has `traceEvents`.
     pub has_events: bool,
     /// Those of the wanted members that it has.
-    pub members: Map<String, Value>,
+    members: Vec<(String, String)>,
     /// The entries of `samples`.
     pub samples: u64,
     /// The place and fault of the first entry that was skipped, and how many were.
     pub skipped: Option<(String, u64)>,
     /// Where it ends, if that is too early.
     pub cut: Option<Place>,
+}
+
+impl Document {
+    /// A member of the top level, which must have been wanted.
+    #[must_use]
+    pub fn member(&self, key: &str) -> Json<'_> {
+        let found = self.members.iter().find(|(own, _)| own == key);
+        Json(found.map_or("", |(_, value)| value.trim_ascii_end()))
+    }
 }
 
 /// How an array or object ended.
@@ -162,10 +167,8 @@ impl<R: Read, F: FnMut(&Entry<'_>) -> Result<(), String>> Parser<'_, R, F> {
             (.., other) if !self.wanted.contains(&other) => self.frames.skip(),
             _ => {
                 let Some(length) = self.frames.measure()? else { return Ok(false) };
-                match serde_json::from_str(&repair(&self.frames.rest()[..length])) {
-                    Ok(value) => drop(self.document.members.insert(key, value)),
-                    Err(error) => self.turn_down(&json_cause(&error))?,
-                }
+                self.document.members.retain(|(earlier, _)| *earlier != key);
+                self.document.members.push((key, self.frames.rest()[..length].to_owned()));
                 self.frames.advance(length);
                 Ok(true)
             }
@@ -184,22 +187,21 @@ impl<R: Read, F: FnMut(&Entry<'_>) -> Result<(), String>> Parser<'_, R, F> {
     }
 
     fn event(&mut self) -> Result<bool, Problem> {
-        // Writers that put a comma after each event end with `{}`.
-        let mut take =
-            |entry: Entry<'_>| if entry.has_members { (self.take)(&entry) } else { Ok(()) };
-        let mut entries = serde_json::Deserializer::from_str(self.frames.rest()).into_iter();
-        let (outcome, length) = match entries.next() {
-            Some(Ok(entry)) => (take(entry), entries.byte_offset()),
-            // It goes on past what has been read, or is not quite JSON.
-            _ => {
+        let mut entry = Entry::default();
+        let (length, read) = match entry.read(self.frames.rest()) {
+            Ok(length) => (length, Ok(())),
+            // It goes on past what has been read, or is malformed.
+            Err(_) => {
                 let Some(length) = self.frames.measure()? else { return Ok(false) };
-                let json = repair(&self.frames.rest()[..length]);
-                let entry = serde_json::from_str(&json).map_err(|error| match error.is_eof() {
-                    true => "the event is not closed".to_owned(),
-                    false => json_cause(&error),
-                });
-                (entry.and_then(take), length)
+                entry = Entry::default();
+                (length, entry.read(&self.frames.rest()[..length]).map(drop))
             }
+        };
+        let outcome = match read {
+            // Writers that put a comma after each event end with `{}`.
+            Ok(()) if !entry.has_members => Ok(()),
+            Ok(()) => (self.take)(&entry),
+            Err(cause) => Err(cause.to_owned()),
         };
         outcome.or_else(|cause| self.turn_down(&cause))?;
         self.frames.advance(length);

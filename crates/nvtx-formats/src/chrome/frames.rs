@@ -1,7 +1,4 @@
 //! Cuts a stream of JSON into values, so that little more than one event is held at a time.
-//!
-//! `serde_json` is several times faster on a slice than on a stream, and cannot bound a value's
-//! length or go on after a value that is malformed.
 
 use std::fmt;
 use std::io::Read;
@@ -20,10 +17,11 @@ pub struct Place {
 impl Place {
     /// Where `text` ends, if it begins here.
     fn after(self, text: &str) -> Self {
-        match text.rfind('\n') {
-            Some(last) => {
-                Self { line: self.line + text.matches('\n').count(), column: text.len() - last }
-            }
+        match memchr::memrchr(b'\n', text.as_bytes()) {
+            Some(last) => Self {
+                line: self.line + memchr::memchr_iter(b'\n', text.as_bytes()).count(),
+                column: text.len() - last,
+            },
             None => Self { column: self.column + text.len(), ..self },
         }
     }
@@ -144,7 +142,9 @@ impl<R: Read> Frames<R> {
 /// Finds the end of a value. Where that is malformed, it ends before the next event.
 #[derive(Default)]
 struct Scanner {
+    /// Those that are open, and how many of them are `[`.
     brackets: Vec<u8>,
+    arrays: usize,
     in_string: bool,
     escaped: bool,
     /// The last byte outside strings that was not white space.
@@ -165,11 +165,17 @@ impl Scanner {
                 continue;
             }
             match (byte, self.brackets.as_slice()) {
-                (b'}' | b']' | b',' | b'\n', []) | (b']', b"{") => return Some(position),
+                (b'}' | b',' | b'\n', []) => return Some(position),
+                (b']', _) if self.arrays == 0 => return Some(position),
                 (b'{', [.., b'{']) if self.previous != b':' => return Some(position),
                 (b'}', b"{") | (b']', b"[") => return Some(position + 1),
-                (b'{' | b'[', _) => self.brackets.push(byte),
-                (b'}' | b']', [_, _, ..]) => drop(self.brackets.pop()),
+                (b'{' | b'[', _) => {
+                    self.arrays += usize::from(byte == b'[');
+                    self.brackets.push(byte);
+                }
+                (b'}' | b']', [_, _, ..]) => {
+                    self.arrays -= usize::from(self.brackets.pop() == Some(b'['))
+                }
                 (b'}' | b',' | b':', _) => {}
                 _ if byte.is_ascii_whitespace() => continue,
                 // What follows a quote that should have been escaped is still in the string.

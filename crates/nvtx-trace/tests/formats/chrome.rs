@@ -348,10 +348,7 @@ fn other_json_is_refused() {
         (r#"{"name":"x"}"#, "not a trace: JSON with no `traceEvents`, and no ndjson header"),
         (r#"{"traceEvents":7}"#, "line 1, column 16: expected `[`"),
         (r#"{"trace"#, "cut off at line 1, column 2, before any event"),
-        (
-            "[1,2]",
-            "no valid trace event; line 1, column 2: invalid type: integer `1`, expected an object",
-        ),
+        ("[1,2]", "no valid trace event; line 1, column 2: not an object"),
         ("[]\n[]", "line 2, column 1: more text follows the end of the JSON"),
     ] {
         assert_eq!(refusal(text), cause, "{text}");
@@ -362,10 +359,10 @@ fn other_json_is_refused() {
 fn a_malformed_event_is_lost_alone() {
     let good = r#"{"ph":"X","name":"good","ts":1,"dur":1}"#;
     for bad in [
-        r#"{"ph":X,"name":"a"}"#,
+        r#"{"ph":,"name":"a"}"#,
         r#"{"name":"a 5" disk","ts":1}"#,
         r#"{"name":"say "hi"","args":{}}"#,
-        r#"{"name":"C:\dir","ts":1}"#,
+        r#"{"name":"a","args":{"n":1"#,
         r#"{"name":"a","args":{"n":1}"#,
         r#"{"name":"a","args":{"n":[1}}"#,
         "{\"name\":\"cut sho\n",
@@ -386,7 +383,7 @@ fn a_malformed_event_is_lost_alone() {
 fn what_python_and_printf_write_for_json_is_read() {
     let trace = read(&[
         "'name':'NaN, ]','ts':0,'dur':1,'args':{'loss':NaN,'all':[nan,-nan,inf,]}",
-        "'name':'b','ts':2,'dur':1,'args':{'payload':-Infinity, },",
+        "'name':'b','ts':2,'dur':1,'args':{'payload':-Infinity, 'file':'C:\\dir', },",
     ]);
     assert_eq!(ranges(&trace), [":NaN, ] 0..1000", ":b 2000..3000"]);
     assert_eq!(trace.range("b").payload(), Some(Payload::F64(f64::NEG_INFINITY)));

@@ -57,10 +57,11 @@ fn a_gzip_bomb_is_refused_near_its_beginning() {
 
 #[cfg(feature = "chrome")]
 #[test]
-fn chrome_json_has_a_limit_on_length_and_none_on_nesting() {
+fn chrome_json_has_limits_on_nesting_and_length() {
     let nested =
         |depth| format!(r#"[{{"ph":"i","ts":1,"x":{}{}}}]"#, "[".repeat(depth), "]".repeat(depth));
-    assert_eq!(open(nested(MIB)).marks().count(), 1);
+    assert_eq!(open(nested(127)).marks().count(), 1);
+    assert!(refusal(nested(128)).ends_with("column 2: nested deeper than the limit of 128"));
 
     let named = |length| format!(r#"[{{"ph":"i","ts":1,"name":"{}"}}]"#, "n".repeat(length));
     assert!(

@@ -27,7 +27,7 @@ fn a_broken_file_is_named_with_the_position() {
     let packed = gzip("[{}]");
     let cases: [(&[u8], &str); 8] = [
         (b"", "the file is empty"),
-        (b"{\"traceEvents\": [\n{\"name\": ", "cut off at line 2, column 2"),
+        (b"{\"traceEvents\": [\n{\"name\": ", "cut off at line 2, column 1"),
         (b"[]\n[]", "line 2, column 1: more text follows"),
         (b"{\"traceEvents\": 5}", "line 1, column 17: expected `[`"),
         (br#"[{"name": "e", "ts": "soon", "dur": 1}]"#, "`ts` must be a number"),
