@@ -32,7 +32,7 @@ fn a_broken_file_is_named_with_the_position() {
         (b"{\"traceEvents\": 5}", "line 1, column 17: expected `[`"),
         (br#"[{"name": "e", "ts": "soon", "dur": 1}]"#, "`ts` must be a number"),
         (br#"[{"name": "e", "ts": 0, "dur": 1e300}]"#, "`dur` must be a number"),
-        (b"[{},\n {\"name\" 1}]", "line 2, column 2: expected `:`"),
+        (b"[{},\n {\"name\": }]", "line 2, column 2: expected a value"),
         (&packed[..packed.len() - 4], "cut off"),
     ];
     for (content, cause) in cases {
