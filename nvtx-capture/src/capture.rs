@@ -5,13 +5,12 @@ use std::marker::PhantomData;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use nvtx_model::TraceBuilder;
+use nvtx_model::{Ownership, TraceBuilder};
 use nvtx_protocol::link::Link;
 use nvtx_runtime::__private as runtime;
 use nvtx_trace::Trace;
 
 use crate::error::Error;
-use crate::ownership::Ownership;
 use crate::reader::Reader;
 
 /// How long a capture waits for its running tasks.
@@ -188,6 +187,9 @@ impl Recording {
             return everything.finish().into();
         }
         let events = everything.events().zip(ownership.owned);
-        events.filter_map(|(event, owned)| owned.then_some(event)).collect()
+        let mut trace: nvtx_model::Trace =
+            events.filter_map(|(event, owned)| owned.then_some(event)).collect();
+        trace.timeline.outside = ownership.outside;
+        trace.into()
     }
 }

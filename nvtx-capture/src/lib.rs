@@ -29,7 +29,6 @@
 mod capture;
 mod error;
 mod injection;
-mod ownership;
 mod reader;
 mod stream;
 
@@ -37,7 +36,8 @@ pub use capture::{Capture, capture, capture_all_threads, capture_async, try_capt
 pub use error::Error;
 pub use nvtx_replay::{Pace, ReplayError, replay};
 pub use nvtx_trace::{
-    Attributes, Call, Color, Error as FileError, Event, EventKind, Faults, Mark, Payload, Range,
-    RangeKind, Task, Thread, ThreadId, Timeline, Trace, Tree, stats,
+    Anchor, Attributes, Call, Color, Counter, Edge, Ending, Error as FileError, Event, EventKind,
+    Faults, Mark, Outcome, Payload, Process, Range, RangeKind, Task, Thread, ThreadId, Timeline,
+    Trace, Tree, Value, stats,
 };
 pub use stream::{Stream, StreamReport};

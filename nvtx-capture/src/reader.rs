@@ -85,7 +85,7 @@ impl Reader {
 
         for (tid, name) in std::mem::take(&mut self.thread_names) {
             let kind = EventKind::NameThread { tid, name: &*String::from_utf8_lossy(&name) };
-            sink.event(Event::new(0, ThreadId { tid, ..process }, kind));
+            _ = sink.event(Event::new(0, ThreadId { tid, ..process }, kind));
         }
         let (scale, first) = (self.scale(), self.definitions.0);
         for (chunk, place) in self.listener.definitions(first).into_iter().zip(first..) {
@@ -95,7 +95,7 @@ impl Reader {
             decode(&mut self.definitions.1, chunk.records().0, &mut self.names, scale, sink);
         }
         if let count @ 1.. = delivery.lost {
-            sink.event(Event::new(0, process, EventKind::Lost { count }));
+            _ = sink.event(Event::new(0, process, EventKind::Lost { count }));
         }
     }
 
@@ -133,6 +133,6 @@ fn decode(
 ) {
     // This process wrote them, so only its own memory corruption can make this fail.
     if decoder.decode(records, names, scale, sink).is_err() {
-        sink.event(Event::new(0, ThreadId::default(), EventKind::Lost { count: 1 }));
+        _ = sink.event(Event::new(0, ThreadId::default(), EventKind::Lost { count: 1 }));
     }
 }

@@ -215,13 +215,11 @@ impl Pump {
     }
 
     fn next_batch(&self, begins_round: bool) -> Option<TraceBuilder> {
-        use nvtx_model::Sink;
-
         let (mut shared, mut batch) = (lock(&self.shared), TraceBuilder::default());
         let mut reader = shared.reader.take()?;
         let mut admit = |event: Event<&str>| {
             if shared.admit(&event) {
-                batch.event(event);
+                batch.add(event);
             }
         };
         if begins_round {

@@ -104,7 +104,7 @@ impl RangeTally {
     /// Adds the selected ranges of `timeline`.
     pub fn add(&mut self, timeline: &Timeline, selection: &Selection<'_>) {
         self.lost = self.lost.saturating_add(timeline.faults().lost);
-        self.is_cut_off |= timeline.warnings.iter().any(|warning| warning.is_cut);
+        self.is_cut_off |= timeline.is_cut_off();
         let threads = selection.threads(timeline);
         let window = selection.has_window().then(|| selection.window(timeline));
         let is_selected = |range: Range<'_>| {

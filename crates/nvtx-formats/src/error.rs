@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use nvtx_model::Printable;
+use nvtx_model::{Printable, Stopped};
 
 /// Why a trace could not be read or saved. It prints as one line with the file, place and cause.
 #[derive(Debug)]
@@ -14,7 +14,11 @@ pub struct Error {
 
 impl Error {
     pub(super) fn new(path: Option<&Path>, problem: impl Into<Problem>) -> Self {
-        Self { path: path.map(Path::to_owned), problem: problem.into() }
+        let problem = problem.into();
+        Self {
+            path: path.filter(|_| !matches!(problem, Problem::Sink(_))).map(Path::to_owned),
+            problem,
+        }
     }
 
     /// The kind of the I/O error behind this one, such as `NotFound`; `None` if the file's content
@@ -22,7 +26,7 @@ impl Error {
     #[must_use]
     pub fn io_error_kind(&self) -> Option<io::ErrorKind> {
         match &self.problem {
-            Problem::Io(error) => Some(error.kind()),
+            Problem::Io(error) | Problem::Sink(error) => Some(error.kind()),
             Problem::Invalid(_) => None,
         }
     }
@@ -51,6 +55,9 @@ pub enum Problem {
     /// The input failed.
     #[error(transparent)]
     Io(io::Error),
+    /// The sink failed, so the file is not at fault.
+    #[error(transparent)]
+    Sink(io::Error),
     /// The place, if there is one, and the cause.
     #[error("{0}")]
     Invalid(String),
@@ -78,6 +85,12 @@ impl Problem {
 impl From<io::Error> for Problem {
     fn from(error: io::Error) -> Self {
         error.downcast().unwrap_or_else(Self::Io)
+    }
+}
+
+impl From<Stopped> for Problem {
+    fn from(Stopped(error): Stopped) -> Self {
+        Self::Sink(error)
     }
 }
 

@@ -24,8 +24,6 @@ mod pending_file;
 mod pids;
 mod records;
 mod source;
-#[cfg(any(feature = "chrome", feature = "nsight"))]
-mod spans;
 mod spreadsheet;
 mod unicode;
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use nvtx_model::{Event, EventKind, Sink, ThreadId};
+use nvtx_model::{Event, EventKind, Sink, Stopped, ThreadId};
 use nvtx_protocol::file;
 use nvtx_protocol::record::{Anchor, ChunkKind, chunk};
 
@@ -60,6 +60,7 @@ pub(super) fn read(
         let mut decoder = ChunkDecoder::default();
         match decoder.decode(&records, &mut names, scale, sink) {
             Err(BadRecord::Incomplete) if !is_whole => {}
+            Err(BadRecord::Stopped(error)) => return Err(Stopped(error).into()),
             Err(cause) => return Err(damaged(place.offset + decoder.offset() as u64, cause)),
             Ok(()) => {}
         }
@@ -80,7 +81,7 @@ pub(super) fn read(
         reading.warn(format_args!("the recording stopped early: {cause}"));
     }
     if let count @ 1.. = wide(&header, file::LOST) {
-        sink.event(Event::new(0, ThreadId::default(), EventKind::Lost { count }));
+        sink.event(Event::new(0, ThreadId::default(), EventKind::Lost { count }))?;
     }
     Ok(())
 }

@@ -60,8 +60,8 @@ pub fn read_files(
         };
         let reading = Reading::new(Some(path), &report);
         sink.next_file();
-        read_file(path, &reading, &mut sink).map_err(|problem| Error::new(Some(path), problem))?;
-        warnings.extend(reading.take_warnings());
+        let read = read_file(path, &reading, &mut sink).and_then(|()| reading.finish(&mut sink));
+        warnings.extend(read.map_err(|problem| Error::new(Some(path), problem))?);
         before += size.unwrap_or(0);
     }
     Ok(warnings)

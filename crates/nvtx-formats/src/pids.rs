@@ -1,7 +1,7 @@
 //! Keeps the processes of several files apart.
 
 use foldhash::{HashMap, HashSet};
-use nvtx_model::{Event, Sink};
+use nvtx_model::{Event, Sink, Spans, Stopped};
 
 /// Substitutes count up from here, above any id that Linux gives out.
 const FIRST_SUBSTITUTE: u32 = 10_000_000;
@@ -49,11 +49,16 @@ impl<'a> DistinctPids<'a> {
 
 impl Sink for DistinctPids<'_> {
     #[inline]
-    fn event(&mut self, mut event: Event<&str>) {
+    fn event(&mut self, mut event: Event<&str>) -> Result<(), Stopped> {
         event.thread.pid = match self.recent {
             Some((pid, distinct)) if pid == event.thread.pid => distinct,
             _ => self.look_up(event.thread.pid),
         };
-        self.sink.event(event);
+        self.sink.event(event)
+    }
+
+    fn spans(&mut self, mut spans: Spans) -> Result<(), Stopped> {
+        spans.map_pids(|pid| self.look_up(pid));
+        self.sink.spans(spans)
     }
 }

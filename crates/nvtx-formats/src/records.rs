@@ -83,8 +83,10 @@ pub struct ChunkDecoder {
 }
 
 /// Why a record could not be decoded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 pub enum BadRecord {
+    #[error(transparent)]
+    Stopped(std::io::Error),
     #[error("a record runs past the end of its chunk")]
     Incomplete,
     #[error("a record is of no known kind")]
@@ -194,7 +196,8 @@ impl ChunkDecoder {
             }
         };
         let latest = self.latest.max(self.ticks);
-        sink.event(Event::new(scale.nanos(latest), self.thread, kind));
+        sink.event(Event::new(scale.nanos(latest), self.thread, kind))
+            .map_err(|stopped| BadRecord::Stopped(stopped.0))?;
         self.latest = latest;
         Ok(())
     }

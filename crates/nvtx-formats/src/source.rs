@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use nvtx_model::Warning;
+use nvtx_model::{Event, EventKind, Sink, ThreadId, Warning};
 
 use super::error::{self, Problem};
 use super::limits;
@@ -52,6 +52,15 @@ impl<'a> Reading<'a> {
 
     pub(super) fn take_warnings(&self) -> Vec<Warning> {
         self.warnings.take()
+    }
+
+    /// Tells `sink` if the file was cut off, and returns the warnings.
+    pub(super) fn finish(&self, sink: &mut impl Sink) -> Result<Vec<Warning>, Problem> {
+        let warnings = self.take_warnings();
+        if warnings.iter().any(|warning| warning.is_cut) {
+            sink.event(Event::new(0, ThreadId::default(), EventKind::Cut))?;
+        }
+        Ok(warnings)
     }
 }
 

@@ -1,26 +1,38 @@
-//! The tables of a trace, the stage that pairs NVTX calls into them, and queries on them.
+//! The tables of a trace, the stage that fills them, and queries on them.
+//!
+//! A reader gives a [`Sink`] either NVTX calls ([`Event`]) or whole intervals ([`Spans`]).
+//! [`TimelineBuilder`] is the sink that makes a [`Timeline`] of them.
 //!
 //! Only what `nvtx-trace` shows of this crate is stable.
 #![forbid(unsafe_code)]
 
 mod cover;
 mod event;
+mod intervals;
+mod pairing;
+mod query;
+mod sink;
 mod stack;
 mod symbols;
+mod tables;
 mod text;
-mod timeline;
 mod trace;
 mod warning;
 
 pub use cover::Cover;
-pub use event::{Attributes, Color, Event, EventKind, LinkMark, Sink, ThreadId};
+pub use event::{
+    Attributes, Color, Ending, Event, EventKind, RangeKind, ThreadId, Value, reserved,
+};
+pub use intervals::{Label, Order, Point, SpanKey, Spans, Time};
 pub use nvtx_protocol::Payload;
+pub use pairing::{Ownership, TimelineBuilder};
+pub use query::{
+    Anchor, Call, Counter, Edge, Mark, Outcome, Process, Range, Step, Task, Thread, Tree, nanos,
+};
+pub use sink::{Sink, Stopped};
 pub use stack::Stack;
 pub use symbols::{Symbol, Symbols};
+pub use tables::{Faults, Timeline};
 pub use text::{Printable, Readable, acts_on_terminal};
-pub use timeline::{
-    Call, Faults, Mark, Range, RangeKind, Step, Task, Thread, Timeline, TimelineBuilder, Tree,
-    nanos,
-};
 pub use trace::{Events, Trace, TraceBuilder};
 pub use warning::Warning;

@@ -68,19 +68,31 @@ impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
         self.entries.into_iter().filter(|entry| entry.open).map(|entry| entry.value)
     }
 
+    /// Has `new`, which closes nothing yet, close the newest value that `old` would.
+    pub(crate) fn change_closer(&mut self, old: C, new: C) -> Option<T> {
+        let place = self.unlist(old)?;
+        let entry = &mut self.entries[place];
+        (entry.closer, entry.previous) = (new, self.newest.insert(new, place));
+        Some(entry.value)
+    }
+
     #[cold]
     fn close_listed(&mut self, closer: C) -> Option<T> {
+        let place = self.unlist(closer)?;
+        self.entries[place].open = false;
+        Some(self.entries[place].value)
+    }
+
+    /// Finds the newest entry of `closer`, which is then no longer listed under it.
+    fn unlist(&mut self, closer: C) -> Option<usize> {
         for (place, entry) in self.entries.iter_mut().enumerate().skip(self.listed) {
             entry.previous = self.newest.insert(entry.closer, place);
         }
         self.listed = self.entries.len();
 
-        let entry = &mut self.entries[self.newest.remove(&closer)?];
-        entry.open = false;
-        if let Some(previous) = entry.previous {
-            self.newest.insert(closer, previous);
-        }
-        Some(entry.value)
+        let place = self.newest.remove(&closer)?;
+        self.newest.extend(self.entries[place].previous.map(|previous| (closer, previous)));
+        Some(place)
     }
 }
 

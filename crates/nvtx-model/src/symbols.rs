@@ -14,7 +14,22 @@ pub struct Symbols(IndexSet<Box<str>, foldhash::fast::RandomState>);
 /// some CPUs take a slow path in `memcmp`, which was an eighth of the time to read a trace.
 const EMPTY: Symbol = Symbol(u32::MAX);
 
+/// The empty text.
+impl Default for Symbol {
+    fn default() -> Self {
+        EMPTY
+    }
+}
+
 impl Symbol {
+    pub(crate) fn to_word(self) -> u64 {
+        self.0.into()
+    }
+
+    pub(crate) fn from_word(word: u64) -> Self {
+        Self(word as u32)
+    }
+
     /// Whether its text is empty.
     pub fn is_empty(self) -> bool {
         self == EMPTY
@@ -38,6 +53,11 @@ impl Symbols {
     #[inline]
     pub fn is(&self, symbol: Symbol, text: &str) -> bool {
         if text.is_empty() { symbol == EMPTY } else { self.text(symbol) == text }
+    }
+
+    /// The text of `symbol`, unless it is empty.
+    pub(crate) fn given(&self, symbol: Symbol) -> Option<&str> {
+        (symbol != EMPTY).then(|| self.text(symbol))
     }
 
     /// The text of `symbol`.

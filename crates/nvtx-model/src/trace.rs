@@ -3,9 +3,12 @@
 use std::fmt;
 use std::ops::Deref;
 
-use crate::event::{Event, Sink};
+use crate::event::Event;
+use crate::intervals::Spans;
+use crate::pairing::TimelineBuilder;
+use crate::sink::{Sink, Stopped};
 use crate::symbols::{Symbol, Symbols};
-use crate::timeline::{Timeline, TimelineBuilder};
+use crate::tables::Timeline;
 
 /// Everything that a program told NVTX.
 ///
@@ -51,7 +54,7 @@ impl<S: AsRef<str>> FromIterator<Event<S>> for Trace {
     fn from_iter<I: IntoIterator<Item = Event<S>>>(events: I) -> Self {
         let mut builder = TraceBuilder::default();
         for event in events {
-            builder.event(event.map(S::as_ref));
+            builder.add(event.map(S::as_ref));
         }
         builder.finish()
     }
@@ -61,29 +64,46 @@ impl<S: AsRef<str>> FromIterator<Event<S>> for Trace {
 #[derive(Debug, Default)]
 pub struct TraceBuilder {
     symbols: Symbols,
-    events: Vec<Event<Symbol>>,
+    /// Each with whether it was derived from intervals, which the timeline then has already.
+    events: Vec<(Event<Symbol>, bool)>,
+    timeline: TimelineBuilder,
 }
 
 impl TraceBuilder {
+    /// Takes the next call, which cannot fail.
+    pub fn add(&mut self, event: Event<&str>) {
+        self.events.push((event.map(|text| self.symbols.intern(text)), false));
+    }
+
     /// The events so far, in order of time.
     pub fn events(&mut self) -> impl Iterator<Item = Event<&str>> + Clone {
-        self.events.sort_by_key(|event| event.time);
-        self.events.iter().map(|event| event.map(|&symbol| self.symbols.text(symbol)))
+        self.events.sort_by_key(|(event, _)| event.time);
+        self.events.iter().map(|(event, _)| event.map(|&symbol| self.symbols.text(symbol)))
     }
 
     /// Pairs, nests and links the events.
-    pub fn finish(mut self) -> Trace {
-        let mut timeline = TimelineBuilder::default();
-        self.events().for_each(|event| timeline.event(event));
-        Trace {
-            timeline: timeline.finish(),
-            events: Events { symbols: self.symbols, events: self.events },
+    pub fn finish(self) -> Trace {
+        let Self { symbols, mut events, mut timeline } = self;
+        events.sort_by_key(|(event, _)| event.time);
+        for (event, _) in events.iter().filter(|(_, is_derived)| !is_derived) {
+            timeline.add(&event.map(|&symbol| symbols.text(symbol)));
         }
+        let events = events.into_iter().map(|(event, _)| event).collect();
+        Trace { timeline: timeline.finish(), events: Events { symbols, events } }
     }
 }
 
 impl Sink for TraceBuilder {
-    fn event(&mut self, event: Event<&str>) {
-        self.events.push(event.map(|text| self.symbols.intern(text)));
+    fn event(&mut self, event: Event<&str>) -> Result<(), Stopped> {
+        self.add(event);
+        Ok(())
+    }
+
+    fn spans(&mut self, spans: Spans) -> Result<(), Stopped> {
+        self.timeline.add_spans(spans.clone());
+        spans.into_calls(|event| {
+            self.events.push((event.map(|text| self.symbols.intern(text)), true));
+            Ok(())
+        })
     }
 }

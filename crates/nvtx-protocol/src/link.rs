@@ -6,6 +6,9 @@
 /// The domain of every link mark.
 pub const DOMAIN: &str = "nvtx.links";
 
+/// The payload of a [`Link::Continue`] whose range stays on its thread's stack. With 0 it leaves.
+pub const GUARD: u64 = 1;
+
 /// What a link mark says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
@@ -31,11 +34,23 @@ pub enum Link {
     Replay,
     /// This thread does nothing but that replay.
     Adopt,
+    /// The range just started continues the pushed one that is popped next. See [`GUARD`].
+    Continue,
+    /// The ranges of the job with this [`Id`] are named by the text after the mark's `name `.
+    Name,
+    /// The runtime had to drop this many events.
+    Lost,
+    /// The mark's fields are those of the range just opened, or of the mark just made.
+    Opened,
+    /// The mark's fields go to the ranges that its `nvtx.key` or `nvtx.id` names.
+    Record,
+    /// The mark's fields go to the range that this thread closes next.
+    Closing,
 }
 
 impl Link {
     /// Every link, in the order of the discriminants.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 17] = [
         Self::Call,
         Self::Submit,
         Self::Async,
@@ -47,6 +62,12 @@ impl Link {
         Self::End,
         Self::Replay,
         Self::Adopt,
+        Self::Continue,
+        Self::Name,
+        Self::Lost,
+        Self::Opened,
+        Self::Record,
+        Self::Closing,
     ];
 
     /// The mark's name.
@@ -63,12 +84,25 @@ impl Link {
             Self::End => "end",
             Self::Replay => "replay",
             Self::Adopt => "adopt",
+            Self::Continue => "continue",
+            Self::Name => "name",
+            Self::Lost => "lost",
+            Self::Opened => "opened",
+            Self::Record => "record",
+            Self::Closing => "closing",
         }
     }
 
     /// The link that a mark of this name stands for.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|link| link.name() == name)
+    }
+
+    /// The same, with the text that follows a [`Self::Name`].
+    pub fn parse(name: &str) -> Option<(Self, &str)> {
+        Self::named(name)
+            .map(|link| (link, ""))
+            .or_else(|| Some((Self::Name, name.strip_prefix("name ")?)))
     }
 }
 

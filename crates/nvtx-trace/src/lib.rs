@@ -10,8 +10,8 @@ mod trace;
 
 pub use nvtx_formats::Error;
 pub use nvtx_model::{
-    Attributes, Call, Color, Event, EventKind, Faults, Mark, Payload, Range, RangeKind, Task,
-    Thread, ThreadId, Tree,
+    Anchor, Attributes, Call, Color, Counter, Edge, Ending, Event, EventKind, Faults, Mark,
+    Outcome, Payload, Process, Range, RangeKind, Task, Thread, ThreadId, Tree, Value,
 };
 pub use timeline::Timeline;
 pub use trace::Trace;

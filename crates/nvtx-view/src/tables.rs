@@ -82,7 +82,8 @@ table!("run" RunTable {
 
 pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> {
     // A task can be submitted before the first range opens.
-    let origin = timeline.calls().map(Call::start).fold(timeline.start(), Duration::min);
+    let origin =
+        timeline.calls_and_carriers().map(Call::start).fold(timeline.start(), Duration::min);
     let mut items = Items {
         origin,
         lanes: Lanes::new(timeline),
@@ -172,7 +173,7 @@ fn write_lanes(lanes: &Lanes<'_>, out: &mut dyn Write) -> io::Result<()> {
 
 fn write_calls(timeline: &Timeline, origin: Duration, out: &mut dyn Write) -> io::Result<()> {
     let mut table = CallTable::default();
-    for call in timeline.calls() {
+    for call in timeline.calls_and_carriers() {
         table.index.push(u64::from(call.index()));
         table.parent.push(call.parent().map(|parent| parent.position() as u64));
         table.item.push(call.range().map(|range| range.position() as u64));
@@ -187,7 +188,7 @@ fn write_tasks(timeline: &Timeline, origin: Duration, out: &mut dyn Write) -> io
     for task in timeline.tasks() {
         tasks.call.push(task.call().position() as u64);
         tasks.start.push(nanos(task.start().saturating_sub(origin)));
-        tasks.wait.push(task.wait().map(nanos));
+        tasks.wait.push(task.queue_wait().map(nanos));
         tasks.submitter.push(task.submitter().map(|thread| thread.position() as u64));
         for range in task.ranges() {
             runs.task.push(task.position() as u64);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
-use nvtx_model::{Attributes, EventKind, Symbol, ThreadId};
+use nvtx_model::{Attributes, EventKind, Label, Order, Point, Spans, Symbol, ThreadId, Time};
 use nvtx_protocol::link;
 
 use super::document::Entry;
@@ -15,7 +15,6 @@ use super::time::nanoseconds;
 use crate::error::{Problem, counted};
 use crate::limits::check_name;
 use crate::source::Reading;
-use crate::spans::{Label, Order, Point, Spans, Time};
 
 /// A `pid` or `tid` that is no `u32` gets a number from here up.
 const FIRST_INVENTED_ID: u32 = 2_000_000_000;

@@ -46,6 +46,6 @@ pub(super) fn read(
         let samples = counted(document.samples, "sample");
         reading.warn(format_args!("the file holds {samples} of call stacks, which are not ranges"));
     }
-    events.finish(document.skipped, reading)?.drain(sink);
+    sink.spans(events.finish(document.skipped, reading)?)?;
     Ok(())
 }

@@ -2,13 +2,11 @@
 
 use std::cmp::Reverse;
 
-use nvtx_model::ThreadId;
-
-use crate::spans::{Spans, Time};
+use nvtx_model::{SpanKey, Spans, ThreadId, Time};
 
 /// A start/end range that closed.
 pub(super) struct Started {
-    pub id: i64,
+    pub id: SpanKey,
     pub pid: u32,
     pub start: Time,
     pub end: Time,

@@ -3,10 +3,9 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use nvtx_model::{EventKind, Stack, Symbol, ThreadId};
+use nvtx_model::{Label, Point, RangeKind, Spans, Stack, Symbol, ThreadId, Time};
 
 use super::nesting::{Started, nest};
-use crate::spans::{Label, Point, Spans, Time};
 
 /// What an end has in common with its beginning.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -155,7 +154,7 @@ fn pair_up_as_written(halves: &[&Half]) -> bool {
 }
 
 fn add_range(begin: &Half, end: Option<&Half>, spans: &mut Spans) -> Option<Started> {
-    let label = end.map_or(begin.label, |end| begin.label.with_any_payload_of(end.label));
+    let label = end.map_or(begin.label, |end| spans.merge(begin.label, end.label));
     let end = end.map(|end| end.at);
     if begin.role == Role::Push {
         spans.pushed(label, begin.at, end);
@@ -167,11 +166,5 @@ fn add_range(begin: &Half, end: Option<&Half>, spans: &mut Spans) -> Option<Star
 
 /// Passes on an end that closes nothing, so that the timeline counts it.
 fn add_unmatched(at: Point, is_async: bool, spans: &mut Spans) {
-    // No range has this id, and none is pushed in this domain.
-    let kind = if is_async {
-        EventKind::End { id: 0 }
-    } else {
-        EventKind::Pop { domain: spans.intern(nvtx_protocol::link::DOMAIN) }
-    };
-    spans.other(kind, at);
+    spans.unmatched(if is_async { RangeKind::StartEnd } else { RangeKind::PushPop }, at);
 }

@@ -1,6 +1,6 @@
 //! Microseconds in decimal, to nanoseconds. A float would lose digits of a time since 1970.
 
-use crate::spans::Time;
+use nvtx_model::Time;
 
 /// Rounds to the nearest nanosecond; `None` if `text` is no number, or too large.
 pub(super) fn nanoseconds(text: &str) -> Option<Time> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use nvtx_model::{
-    Attributes, Event, EventKind, LinkMark, Sink, Symbol, Symbols, Thread, ThreadId, Timeline,
+    Attributes, Event, EventKind, Sink, Stopped, Symbol, Symbols, Thread, ThreadId, Timeline,
     TimelineBuilder,
 };
 use nvtx_protocol::link::{self, Link};
@@ -48,11 +48,10 @@ enum Half {
     End(Stamp),
 }
 
-/// Writes the events that it is given as Chrome JSON. After an error it writes no more.
+/// Writes the events that it is given as Chrome JSON.
 #[derive(Debug)]
 pub struct ChromeWriter<W> {
     entries: Entries<W>,
-    outcome: io::Result<()>,
     /// The arrows need the tasks, which only the whole trace tells.
     timeline: TimelineBuilder,
     symbols: Symbols,
@@ -63,11 +62,9 @@ pub struct ChromeWriter<W> {
 }
 
 impl<W: Write> Sink for ChromeWriter<W> {
-    fn event(&mut self, event: Event<&str>) {
-        if self.outcome.is_ok() {
-            self.timeline.event(event);
-            self.outcome = self.write(&event);
-        }
+    fn event(&mut self, event: Event<&str>) -> Result<(), Stopped> {
+        self.timeline.event(event)?;
+        self.write(&event).map_err(Stopped)
     }
 }
 
@@ -76,7 +73,6 @@ impl<W: Write> ChromeWriter<W> {
     pub fn new(out: W) -> Self {
         Self {
             entries: Entries::new(out),
-            outcome: Ok(()),
             timeline: TimelineBuilder::default(),
             symbols: Symbols::default(),
             category_names: HashMap::default(),
@@ -88,7 +84,6 @@ impl<W: Write> ChromeWriter<W> {
 
     /// Writes the unclosed ranges and the arrows, flushes, and returns what the events add up to.
     pub fn finish(mut self) -> io::Result<Timeline> {
-        std::mem::replace(&mut self.outcome, Ok(()))?;
         let threads = std::mem::take(&mut self.threads).into_values();
         let mut unclosed: Vec<_> =
             threads.flat_map(|thread| thread.stacks.into_values()).flatten().collect();
@@ -138,7 +133,8 @@ impl<W: Write> ChromeWriter<W> {
             EventKind::End { id } => self.end(id, at),
             EventKind::Mark(attributes) => {
                 // A submit is drawn, since an arrow must start at something.
-                let is_hidden = LinkMark::of(event).is_some_and(|mark| mark.link != Link::Submit);
+                let is_hidden =
+                    attributes.domain == link::DOMAIN && attributes.name != Link::Submit.name();
                 let mark = self.open(event, &attributes);
                 self.begin(if is_hidden { Phase::Hidden } else { Phase::Instant }, &mark)
             }

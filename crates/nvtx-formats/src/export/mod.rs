@@ -28,6 +28,6 @@ pub fn write_folded(timeline: &Timeline, out: impl Write) -> io::Result<()> {
 /// Writes Chrome JSON. `out` needs no buffer, and is flushed.
 pub fn write_chrome(events: &Events, out: impl Write) -> io::Result<()> {
     let mut writer = ChromeWriter::new(BufWriter::new(out));
-    events.iter().for_each(|event| writer.event(event));
+    events.iter().try_for_each(|event| writer.event(event)).map_err(|stopped| stopped.0)?;
     writer.finish().map(drop)
 }

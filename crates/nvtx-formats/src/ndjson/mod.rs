@@ -36,11 +36,12 @@ pub fn read_ndjson(input: impl Read) -> Result<Trace, Error> {
     let reading = Reading::new(None, &|_| {});
     let mut builder = TraceBuilder::default();
     let mut sink = DistinctPids::new(&mut builder);
-    Source::new(input, None, &reading)
+    let warnings = Source::new(input, None, &reading)
         .and_then(|source| read(unicode::decode(source.content)?, &reading, &mut sink))
+        .and_then(|()| reading.finish(&mut sink))
         .map_err(|problem| Error::new(None, problem))?;
     let mut trace = builder.finish();
-    trace.timeline.warnings = reading.take_warnings();
+    trace.timeline.warnings = warnings;
     Ok(trace)
 }
 

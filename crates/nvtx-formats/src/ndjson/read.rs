@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 
-use nvtx_model::Sink;
+use nvtx_model::{Sink, Stopped};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -64,6 +64,9 @@ pub(crate) fn read(
     let mut bytes = Vec::new();
     for number in 1u64.. {
         let at_line = |cause| Problem::invalid(format_args!("line {number}: {cause}"));
+        if let Some(stopped) = reader.stopped.take() {
+            return Err(stopped.into());
+        }
         reader.number = number;
         bytes.clear();
         match input.by_ref().take(limits::RECORD as u64 + 1).read_until(b'\n', &mut bytes)? {
@@ -128,6 +131,7 @@ struct Reader {
     /// The number of the line that is being read.
     number: u64,
     has_header: bool,
+    stopped: Option<Stopped>,
     order: OrderCheck,
     /// The first kind of event that was skipped, and how many events were.
     unknown: Option<(String, u64)>,
@@ -159,7 +163,7 @@ impl Reader {
         match line.event()? {
             Some(event) => {
                 self.order.see(&event, self.number);
-                sink.event(event);
+                self.stopped = sink.event(event).err();
             }
             None => {
                 self.unknown

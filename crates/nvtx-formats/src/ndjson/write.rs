@@ -69,6 +69,7 @@ fn write_event(line: &mut Object<'_>, event: &Event<&str>) -> io::Result<()> {
             line.field("event", "destroy_resource")?.field("id", id)
         }
         EventKind::Lost { count } => line.field("event", "lost")?.field("count", count),
+        EventKind::Cut => line.field("event", "cut"),
         _ => Err(io::Error::other(format!("ndjson has no form for {:?}", event.kind))),
     }?
     .close();

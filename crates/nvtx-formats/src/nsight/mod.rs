@@ -55,7 +55,7 @@ pub(super) fn read(
         reading.warn(format_args!("skipped {count} of other kinds, such as eventType {first}"));
     }
     events.name_other_threads(&database)?;
-    events.spans.drain(sink);
+    sink.spans(events.spans)?;
     Ok(())
 }
 

@@ -1,12 +1,11 @@
 //! Resolves the ids of strings and domains.
 
 use foldhash::HashMap;
-use nvtx_model::Symbol;
+use nvtx_model::{Spans, Symbol};
 
 use super::database::Database;
 use super::row::Row;
 use crate::error::Problem;
-use crate::spans::Spans;
 
 pub(super) struct Names<'a> {
     database: &'a Database,

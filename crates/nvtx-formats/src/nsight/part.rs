@@ -1,13 +1,12 @@
 //! What a run of the rows of `NVTX_EVENTS` means.
 
 use foldhash::HashSet;
-use nvtx_model::{Attributes, EventKind, ThreadId};
+use nvtx_model::{Attributes, EventKind, Order, Point, Spans, ThreadId};
 
 use super::database::{Clock, Database, Rows};
 use super::names::Names;
 use super::row::Row;
 use crate::error::Problem;
-use crate::spans::{Order, Point, Spans};
 
 #[derive(Default)]
 pub(super) struct Part {

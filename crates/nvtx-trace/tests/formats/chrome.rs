@@ -41,10 +41,7 @@ fn ranges_that_cross_keep_their_times() {
         "'ph':'X','name':'b','ts':1,'dur':2",
         "'ph':'X','name':'c','cat':'other','ts':1.5,'dur':3",
     ]);
-    assert_eq!(
-        ranges(&trace),
-        [":a 0..2000", ":b 1000..3000 async in a", "other:c 1500..4500 in a"]
-    );
+    assert_eq!(ranges(&trace), [":a 0..2000", ":b 1000..3000", "other:c 1500..4500 in b"]);
 }
 
 #[test]

@@ -56,8 +56,16 @@ fn every_cut_yields_what_is_whole_with_a_warning() {
         let trace = nvtx_trace::Trace::open(&file).unwrap();
         let expected = format!("cut off at byte {len} of 16384; read all that is whole");
         assert_eq!(warnings(&trace), [expected]);
-        assert_eq!(trace.events().len(), EVENT_ENDS.partition_point(|&end| end <= len), "{len}");
-        assert!(ndjson(&trace).lines().all(|line| whole.contains(line)), "{len}");
+        // One more event says that it is cut off.
+        assert_eq!(
+            trace.events().len(),
+            EVENT_ENDS.partition_point(|&end| end <= len) + 1,
+            "{len}"
+        );
+        assert!(
+            ndjson(&trace).lines().all(|line| whole.contains(line) || line.contains(r#""cut""#)),
+            "{len}"
+        );
     }
     for len in file::MAGIC.len()..file::HEADER {
         assert_eq!(refusal(&V1[..len]), "cut off within its header");
@@ -86,7 +94,7 @@ fn a_claim_of_a_huge_length_is_not_believed() {
         assert_eq!(refusal(patched(offset, word)), format!("damaged at byte {cause}"));
     }
     let trace = open(patched(file::END + 4, u32::MAX));
-    assert_eq!((trace.events().len(), trace.warnings().len()), (EVENT_ENDS.len(), 1));
+    assert_eq!((trace.events().len(), trace.warnings().len()), (EVENT_ENDS.len() + 1, 1));
 }
 
 #[test]

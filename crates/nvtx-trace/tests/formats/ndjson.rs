@@ -82,9 +82,14 @@ fn a_cut_at_any_byte_keeps_the_whole_lines() {
         let kept = &V1.as_bytes()[..length];
         let whole = V1.as_bytes()[HEADER.len()..=length].iter().filter(|&&byte| byte == b'\n');
         let trace = Trace::read_ndjson(kept).unwrap_or_else(|error| panic!("{length}: {error}"));
-        assert_eq!(trace.events().len(), whole.count(), "{length}");
+        assert_eq!(
+            trace.events().len(),
+            whole.count() + usize::from(trace.is_cut_off()),
+            "{length}"
+        );
         let between_lines = V1.as_bytes()[length - 1..=length].contains(&b'\n');
         assert_eq!(trace.warnings().len(), usize::from(!between_lines), "{length}");
+        assert_eq!(trace.is_cut_off(), !between_lines, "{length}");
     }
     assert_eq!(warnings(&open(&V1[..50])), ["cut off in line 2; the lines before it were read"]);
 }

@@ -91,7 +91,9 @@ fn gzip_may_have_several_members_or_be_cut_off() {
 
     let mut packed = gzip(V1);
     let cut = open(&packed[..packed.len() - 60]);
-    assert!(cut.events().len() > 10 && V1.starts_with(&ndjson(&cut)));
+    let kept: nvtx_trace::Trace =
+        cut.events().filter(|event| event.kind != nvtx_trace::EventKind::Cut).collect();
+    assert!(cut.is_cut_off() && kept.events().len() > 10 && V1.starts_with(&ndjson(&kept)));
     assert_eq!(warnings(&cut)[0], "the gzip stream is cut off");
     assert_eq!(refusal(&packed[..12]), "the gzip stream is cut off at its start");
 

@@ -78,7 +78,7 @@ fn write_ranges<'a>(
         packets.describe(tracks)?;
         let mut begin = event!(range, proto::SLICE_BEGIN, track);
         let task = range.task().filter(|task| task.range() == Some(range));
-        if let Some((task, wait)) = task.zip(task.and_then(Task::wait)) {
+        if let Some((task, wait)) = task.zip(task.and_then(Task::queue_wait)) {
             begin.terminating_flow_ids = flow_id(task);
             let wait = Some(Value::Uint(wait.as_nanos() as u64));
             begin.debug_annotations.extend(annotations([("wait_ns", wait)]));

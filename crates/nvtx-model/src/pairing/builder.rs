@@ -1,0 +1,199 @@
+//! The two ways into the tables: a stream of NVTX calls, and a source's intervals.
+
+use foldhash::HashMap;
+
+use super::context::{Closer, Scope};
+use super::finish::{Exits, finish};
+use super::links::Subject;
+use super::threads::Threads;
+use super::tracks::Tracks;
+use crate::event::{Attributes, Event, EventKind, RangeKind, ThreadId};
+use crate::intervals::{Order, Point, Spans, Step};
+use crate::sink::{Sink, Stopped};
+use crate::tables::{EdgeRow, LIMIT, OPEN, SpanId, Timeline};
+
+/// Turns NVTX calls and intervals into a [`Timeline`].
+#[derive(Debug, Default)]
+pub struct TimelineBuilder {
+    pub(super) threads: Threads,
+    tracks: Tracks,
+    /// The ranges and marks that were handed in afterwards.
+    deferred: Spans,
+}
+
+impl Sink for TimelineBuilder {
+    #[inline]
+    fn event(&mut self, event: Event<&str>) -> Result<(), Stopped> {
+        self.add(&event);
+        Ok(())
+    }
+
+    fn spans(&mut self, spans: Spans) -> Result<(), Stopped> {
+        self.add_spans(spans);
+        Ok(())
+    }
+}
+
+impl TimelineBuilder {
+    /// Resolves what had to wait for the last event.
+    pub fn finish(mut self) -> Timeline {
+        let exits = Exits::of(&mut self.threads);
+        // Deferred ranges nest among themselves, since they were on no thread's stack.
+        self.threads.restart();
+        let deferred = std::mem::take(&mut self.deferred);
+        self.add_spans(deferred);
+        self.tracks.finish(&mut self.threads.timeline);
+        finish(self.threads, &exits)
+    }
+
+    /// Takes one call, and says what it is about.
+    #[inline]
+    pub(crate) fn add(&mut self, event: &Event<&str>) -> Subject {
+        let (&Event { time, thread: id, .. }, mut subject) = (event, Subject::Here);
+        let is_full = self.is_full();
+        let threads = &mut self.threads;
+        match event.kind {
+            _ if is_full => {}
+            EventKind::Push(ref attributes) => {
+                let thread = threads.advance(id, time);
+                threads.open(thread, attributes, None);
+            }
+            EventKind::Pop { domain } => {
+                let thread = threads.advance(id, time);
+                threads.pop(thread, domain);
+            }
+            EventKind::Start { id: range, ref attributes } => {
+                let thread = threads.advance(id, time);
+                threads.start(thread, range, attributes);
+            }
+            EventKind::End { id: range } => threads.end(id, time, range),
+            EventKind::Mark(ref attributes) => {
+                let thread = threads.advance(id, time);
+                subject = threads.mark(thread, attributes);
+            }
+            EventKind::Field { name, value } => {
+                let mut intern = |text: &&str| threads.timeline.symbols.intern(text);
+                threads.fields.push((intern(&name), value.map(|value| value.map(intern))));
+                return subject;
+            }
+            EventKind::Deferred { ref attributes, tid, kind, start, end } => {
+                self.defer(attributes, ThreadId { tid, ..id }, kind, [start, end]);
+            }
+            _ => self.tracks.note(event, &mut threads.timeline),
+        }
+        self.threads.fields.clear();
+        subject
+    }
+
+    /// Whether the ids have run out, in which case an event counts as lost.
+    #[inline]
+    fn is_full(&mut self) -> bool {
+        let Threads { timeline, links, .. } = &mut self.threads;
+        let is_full = timeline.spans.len().max(links.len()) >= LIMIT;
+        if is_full {
+            timeline.faults.lost += 1;
+        }
+        is_full
+    }
+
+    fn defer(
+        &mut self,
+        attributes: &Attributes<&str>,
+        thread: ThreadId,
+        kind: Option<RangeKind>,
+        times: [u64; 2],
+    ) {
+        let (spans, symbols) = (&mut self.deferred, &self.threads.timeline.symbols);
+        let label = Spans::label(&attributes.map(|text| spans.intern(text)));
+        let mut copy = |&symbol: &_| spans.intern(symbols.text(symbol));
+        let given = self
+            .threads
+            .fields
+            .iter()
+            .filter_map(|(name, value)| Some((copy(name), value.as_ref()?.map(&mut copy))));
+        let fields: Vec<_> = given.collect();
+        let label = spans.with_fields(label, fields);
+        let [start, end] = times.map(|time| Point {
+            thread,
+            time: time.min(i64::MAX as u64 - 1) as i64,
+            order: Order::default(),
+        });
+        match kind {
+            Some(RangeKind::PushPop) => spans.pushed(label, start, Some(end)),
+            Some(RangeKind::StartEnd) => drop(spans.started(label, start, Some(end))),
+            None => spans.mark(label, start),
+        }
+    }
+
+    pub(crate) fn add_spans(&mut self, spans: Spans) {
+        let first_edge = self.threads.timeline.edges.len();
+        let mut nested: HashMap<u64, (SpanId, Option<u64>)> = HashMap::default();
+        spans.sweep(|id, time, step| {
+            match step {
+                Step::Event(kind) => {
+                    self.add(&Event::new(time, id, kind));
+                    return;
+                }
+                _ if self.is_full() => {}
+                Step::Open { serial, ref attributes, end } => {
+                    let thread = self.threads.advance(id, time);
+                    let span =
+                        self.threads.open(thread, attributes, Some(Closer::Interval(serial)));
+                    self.set_end(span, end.unwrap_or(OPEN));
+                }
+                Step::Close { serial } => {
+                    let thread = self.threads.advance(id, time);
+                    self.threads.close(thread, Closer::Interval(serial));
+                }
+                Step::Start { key, ref attributes, nesting } => {
+                    let thread = self.threads.advance(id, time);
+                    let span = self.threads.start(thread, key, attributes);
+                    nested.extend(nesting.map(|parent| (key, (span, parent))));
+                }
+                Step::End { key } => self.threads.end(id, time, key),
+                Step::Anchor { edge, side, domain, name } => {
+                    let thread = self.threads.advance(id, time);
+                    self.anchor(first_edge + edge, side, [domain, name], thread);
+                }
+                Step::Unmatched(RangeKind::PushPop) => {
+                    self.threads.timeline.faults.unmatched_pops += 1
+                }
+                Step::Unmatched(RangeKind::StartEnd) => {
+                    self.threads.timeline.faults.unmatched_ends += 1
+                }
+            }
+            self.threads.fields.clear();
+        });
+        let mut nested_in_order: Vec<_> = nested
+            .values()
+            .filter_map(|&(span, parent)| Some((span, nested.get(&parent?)?.0)))
+            .collect();
+        nested_in_order.sort_unstable();
+        self.threads
+            .orphans
+            .extend(nested_in_order.into_iter().map(|(span, parent)| (span, Scope::Span(parent))));
+    }
+
+    /// Writes an interval's end, and notes it if it crosses the range that it began in.
+    #[inline]
+    fn set_end(&mut self, span: SpanId, end: u64) {
+        let Threads { timeline: Timeline { spans, .. }, sites, outlasting, .. } = &mut self.threads;
+        spans[span].end = end;
+        let parent = spans[span].parent.map(|parent| &spans[parent]);
+        // Ranges of two domains may cross in a stream of calls too, and stay nested there.
+        if parent.is_some_and(|parent| {
+            parent.end < end && sites.of(parent).domain == sites.of(&spans[span]).domain
+        }) {
+            outlasting.push(span);
+        }
+    }
+
+    fn anchor(&mut self, edge: usize, side: usize, texts: [&str; 2], thread: usize) {
+        let (Timeline { edges, symbols, .. }, state) =
+            (&mut self.threads.timeline, &self.threads.states[thread]);
+        edges.resize(edges.len().max(edge + 1), EdgeRow::default());
+        let span = if let Scope::Span(span) = state.context().scope { Some(span) } else { None };
+        [edges[edge].domain, edges[edge].name] = texts.map(|text| symbols.intern(text));
+        edges[edge].ends[side] = Some((state.track, state.now, span));
+    }
+}

@@ -1,0 +1,22 @@
+//! The one stage that fills the tables, and the only one that gives link marks a meaning.
+//!
+//! `builder` takes NVTX calls or intervals, and has `threads` open and close their spans. `links`
+//! notes what each link mark says. Threads come in any order, so `finish` resolves the rest after the
+//! last event, and `ownership` reads from the same notes which events a capture caused.
+
+mod builder;
+mod calls;
+mod context;
+mod finish;
+mod late;
+mod links;
+mod ownership;
+mod parents;
+mod sites;
+mod sort;
+mod thefts;
+mod threads;
+mod tracks;
+
+pub use builder::TimelineBuilder;
+pub use ownership::Ownership;

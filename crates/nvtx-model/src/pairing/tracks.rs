@@ -1,0 +1,72 @@
+//! What a trace says of its processes, threads, categories and counters.
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use nvtx_protocol::Payload;
+
+use crate::event::{Event, EventKind, ThreadId};
+use crate::symbols::Symbol;
+use crate::tables::{CounterRow, Timeline};
+
+/// A process, and a counter's domain, name and unit.
+type CounterKey = (u32, [Symbol; 3]);
+
+#[derive(Debug, Default)]
+pub(super) struct Tracks {
+    thread_names: HashMap<ThreadId, Symbol>,
+    os_thread_names: HashMap<ThreadId, Symbol>,
+    samples: IndexMap<CounterKey, Vec<(u64, Payload)>, foldhash::fast::RandomState>,
+}
+
+impl Tracks {
+    /// Takes an event that is about no span.
+    pub(super) fn note(&mut self, event: &Event<&str>, timeline: &mut Timeline) {
+        let Timeline { symbols, sources, category_names, faults, is_cut_off, .. } = timeline;
+        let pid = event.thread.pid;
+        match event.map(|text| symbols.intern(text)).kind {
+            EventKind::NameThread { tid, name } => {
+                _ = self.thread_names.insert(ThreadId { pid, tid }, name)
+            }
+            EventKind::OsThreadName { tid, name } => {
+                _ = self.os_thread_names.insert(ThreadId { pid, tid }, name)
+            }
+            EventKind::NameCategory { domain, category, name } => {
+                category_names.extend([Some(pid), None].map(|pid| ((pid, domain, category), name)));
+            }
+            EventKind::Sample { domain, name, unit, value } => {
+                self.samples
+                    .entry((pid, [domain, name, unit]))
+                    .or_default()
+                    .push((event.time, value));
+            }
+            EventKind::Process { name, host, rank, wall_clock } => {
+                let source = sources.entry(pid).or_default();
+                let or = |new: Symbol, old| if new.is_empty() { old } else { new };
+                (source.name, source.host) = (or(name, source.name), or(host, source.host));
+                (source.rank, source.wall_clock) =
+                    (rank.or(source.rank), wall_clock.or(source.wall_clock));
+            }
+            EventKind::Exit(ending) => {
+                sources.entry(pid).or_default().ending = Some((event.time, ending))
+            }
+            EventKind::Lost { count } => faults.lost = faults.lost.saturating_add(count),
+            EventKind::Cut => *is_cut_off = true,
+            _ => {}
+        }
+    }
+
+    pub(super) fn finish(self, timeline: &mut Timeline) {
+        let Timeline { threads, counters, sources, symbols, .. } = timeline;
+        for thread in threads {
+            let name = self.thread_names.get(&thread.id).or(self.os_thread_names.get(&thread.id));
+            thread.name = name.copied();
+            sources.entry(thread.id.pid).or_default();
+        }
+        for ((pid, [domain, name, unit]), mut samples) in self.samples {
+            samples.sort_by_key(|&(time, _)| time);
+            counters.push(CounterRow { pid, domain, name, unit, samples });
+            sources.entry(pid).or_default();
+        }
+        counters.sort_by_key(|row| (row.pid, symbols.text(row.domain), symbols.text(row.name)));
+    }
+}

@@ -1,0 +1,20 @@
+//! What users ask of a timeline, through small `Copy` views of its rows.
+
+mod assertions;
+mod call;
+mod counter;
+mod edge;
+mod fields;
+mod range;
+mod thread;
+mod timeline;
+mod tree;
+mod views;
+mod walk;
+
+pub use edge::{Anchor, Edge};
+pub use fields::Outcome;
+pub use timeline::nanos;
+pub use tree::Tree;
+pub use views::{Call, Counter, Mark, Process, Range, Task, Thread};
+pub use walk::Step;

@@ -1,0 +1,296 @@
+//! Views of ranges and marks.
+
+use std::fmt;
+use std::time::Duration;
+
+use nvtx_protocol::Payload;
+
+use super::views::{Call, Mark, Range, Task, Thread};
+use crate::cover::Cover;
+use crate::event::{Color, RangeKind};
+use crate::tables::{Id, OPEN, Shape, SiteRow, SpanRow, look_up};
+
+/// What ranges and marks both have.
+macro_rules! attributes {
+    ($view:ident) => {
+        impl<'a> $view<'a> {
+            #[inline]
+            pub(super) fn row(self) -> &'a SpanRow {
+                &self.timeline.spans[self.row_id]
+            }
+
+            #[inline]
+            pub(super) fn site(self) -> &'a SiteRow {
+                self.timeline.site_of(self.row_id)
+            }
+
+            /// The name; empty if it was given none.
+            #[must_use]
+            pub fn name(self) -> &'a str {
+                self.timeline.symbols.text(self.site().name)
+            }
+
+            /// The domain's name; empty for NVTX's default domain.
+            #[must_use]
+            pub fn domain(self) -> &'a str {
+                self.timeline.symbols.text(self.site().domain)
+            }
+
+            /// The payload.
+            #[must_use]
+            #[inline]
+            pub fn payload(self) -> Option<Payload> {
+                let (site, word) = (self.site(), self.row().word);
+                let bits = if site.has_fields { self.timeline.values[word as usize] } else { word };
+                Payload::from_raw(site.payload_type, bits)
+            }
+
+            /// The colour.
+            #[must_use]
+            pub fn color(self) -> Option<Color> {
+                self.site().color
+            }
+
+            /// The category's name, if it has a category and that was named.
+            #[must_use]
+            pub fn category(self) -> Option<&'a str> {
+                let (domain, number) = (self.site().domain, self.category_number()?);
+                let names = &self.timeline.category_names;
+                let own = names.get(&(Some(self.thread().id().pid), domain, number));
+                let name = own.or_else(|| names.get(&(None, domain, number)))?;
+                Some(self.timeline.symbols.text(*name))
+            }
+
+            /// The category's number in the domain.
+            #[must_use]
+            pub fn category_number(self) -> Option<u32> {
+                Some(self.site().category).filter(|&number| number != 0)
+            }
+
+            /// The thread on which it began.
+            #[must_use]
+            #[inline]
+            pub fn thread(self) -> Thread<'a> {
+                Thread::new(self.timeline, self.row().track)
+            }
+
+            /// The range that it belongs inside.
+            ///
+            /// That is the innermost pushed range on its thread, or the async range being polled.
+            /// A task's is the range in which it was submitted, or else its call's, never the one
+            /// that its worker happened to be waiting in.
+            #[must_use]
+            #[inline]
+            pub fn parent(self) -> Option<Range<'a>> {
+                self.row().parent.map(|parent| Range::new(self.timeline, parent))
+            }
+
+            /// Its parent, that one's parent, and so on.
+            pub fn ancestors(self) -> impl Iterator<Item = Range<'a>> + Clone {
+                std::iter::successors(self.parent(), |range| range.parent())
+            }
+
+            /// The innermost call that it is part of. For a call's own range, that call.
+            #[must_use]
+            pub fn call(self) -> Option<Call<'a>> {
+                self.row().call.map(|call| Call::new(self.timeline, call))
+            }
+
+            /// A number shared by all with the same domain, name, category, colour and kind. These
+            /// count from 0, so a table by site saves hashing names.
+            #[doc(hidden)]
+            #[inline]
+            pub fn site_position(self) -> usize {
+                self.row().site.get()
+            }
+        }
+    };
+}
+
+attributes!(Range);
+attributes!(Mark);
+
+impl<'a> Range<'a> {
+    /// How it was opened and closed.
+    #[must_use]
+    #[inline]
+    pub fn kind(self) -> RangeKind {
+        match self.site().shape {
+            Shape::StartEnd => RangeKind::StartEnd,
+            Shape::PushPop | Shape::Mark => RangeKind::PushPop,
+        }
+    }
+
+    /// When it opened.
+    #[must_use]
+    #[inline]
+    pub fn start(self) -> Duration {
+        Duration::from_nanos(self.row().start)
+    }
+
+    /// When it closed; `None` if it was still open at the end of the trace.
+    #[must_use]
+    #[inline]
+    pub fn end(self) -> Option<Duration> {
+        (self.row().end != OPEN).then(|| Duration::from_nanos(self.row().end))
+    }
+
+    /// Its start and end, for loops over every range: making a `Duration` takes a division.
+    #[doc(hidden)]
+    #[inline]
+    pub fn nanos(self) -> (u64, Option<u64>) {
+        let SpanRow { start, end, .. } = *self.row();
+        (start, (end != OPEN).then_some(end))
+    }
+
+    /// The [`exclusive`](Self::exclusive) time of a pushed range that closed.
+    #[doc(hidden)]
+    #[inline]
+    pub fn innermost_nanos(self) -> u64 {
+        self.row().innermost
+    }
+
+    /// The time from its start to its end; `None` if it never closed.
+    #[must_use]
+    pub fn duration(self) -> Option<Duration> {
+        Some(self.end()? - self.start())
+    }
+
+    /// The part of its duration in which its thread, waiting inside it, ran tasks of other calls.
+    /// That time is theirs, and statistics leave it out.
+    #[must_use]
+    pub fn stolen(self) -> Duration {
+        Duration::from_nanos(self.thefts().map(|(start, end)| end - start).sum())
+    }
+
+    /// The intervals of its [`stolen`](Self::stolen) time, in order.
+    #[doc(hidden)]
+    #[inline]
+    pub fn thefts(self) -> impl Iterator<Item = (u64, u64)> + Clone {
+        let SpanRow { track, call, start, end, .. } = *self.row();
+        let call = call.filter(|_| self.site().shape == Shape::PushPop);
+        self.timeline.thefts_in(track, call, start, end)
+    }
+
+    /// Whether it ends only because its process exited, cleanly, while it was open.
+    #[must_use]
+    #[inline]
+    pub fn is_cut_short(self) -> bool {
+        self.site().is_cut_short
+    }
+
+    /// Its own time; `None` if it never closed.
+    ///
+    /// For a pushed range, that is the time in which no later pushed range was open on its thread,
+    /// and none was [stolen](Self::stolen).
+    /// For a start/end range, it is the time in which no range inside it was open. What a start/end
+    /// range inside it leaves running does not count, which keeps the work linear.
+    #[must_use]
+    pub fn exclusive(self) -> Option<Duration> {
+        let duration = self.duration()?;
+        let SpanRow { start, end, innermost, .. } = *self.row();
+        if self.kind() == RangeKind::PushPop {
+            return Some(Duration::from_nanos(innermost));
+        }
+        // What it awaits begins inside one of its polls, and outlasts that.
+        let (mut inside, mut next): (Vec<_>, _) = (self.children().collect(), 0);
+        while let Some(&range) = inside.get(next) {
+            if range.kind() == RangeKind::PushPop {
+                inside.extend(range.children());
+            }
+            next += 1;
+        }
+        inside.sort_unstable_by_key(|range| range.row_id);
+        let mut cover = Cover::starting_at(start);
+        let rows = inside.into_iter().map(Range::row);
+        let covered = rows.map(|row| cover.add(row.start, row.end.min(end))).sum();
+        Some(duration - Duration::from_nanos(covered))
+    }
+
+    /// For how long it and `other` were both open. One that never closed lasts to the trace's end.
+    #[must_use]
+    pub fn overlap(self, other: Range<'_>) -> Duration {
+        let [own, others] = [self.end(), other.end()].map(|end| end.unwrap_or(self.timeline.end()));
+        own.min(others).saturating_sub(self.start().max(other.start()))
+    }
+
+    /// The ranges whose [`parent`](Self::parent) it is, in order of start.
+    pub fn children(self) -> impl DoubleEndedIterator<Item = Range<'a>> + Clone {
+        self.timeline.children_of(self.row_id).iter().filter_map(|&row| self.timeline.range_at(row))
+    }
+
+    /// The marks whose parent it is, in order of time.
+    pub fn marks(self) -> impl DoubleEndedIterator<Item = Mark<'a>> + Clone {
+        self.timeline.children_of(self.row_id).iter().filter_map(|&row| self.timeline.mark_at(row))
+    }
+
+    /// The task that it shows a run or poll of.
+    #[must_use]
+    #[inline]
+    pub fn task(self) -> Option<Task<'a>> {
+        look_up(&self.timeline.task_of_span, self.row_id).map(|task| Task::new(self.timeline, task))
+    }
+
+    /// The range that stands for all the polls of its future; itself, if it is no poll.
+    #[inline]
+    pub(super) fn first_of_its_future(self) -> Self {
+        let first = if self.is_poll() { self.parent() } else { self.task().and_then(Task::range) };
+        first.unwrap_or(self)
+    }
+
+    /// Whether another range stands for its future. How many there are is up to the scheduler.
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_further_poll(self) -> bool {
+        self != self.first_of_its_future()
+    }
+
+    /// Its end or, if it shows a task, the task's, which may be many polls later.
+    pub(super) fn end_of_its_work(self) -> Option<Duration> {
+        self.task().map_or(self.end(), Task::end)
+    }
+
+    /// Its payload, unless that is only the call's index, which a task carries by default.
+    #[inline]
+    #[doc(hidden)]
+    pub fn own_payload(self) -> Option<Payload> {
+        self.payload()
+            .filter(|&payload| self.task().and_then(Task::default_payload) != Some(payload))
+    }
+
+    /// Whether it is one poll of its parent, an async function annotated with `polls`.
+    #[must_use]
+    pub fn is_poll(self) -> bool {
+        self.site().is_poll
+    }
+}
+
+impl Mark<'_> {
+    /// When it was made.
+    #[must_use]
+    pub fn time(self) -> Duration {
+        Duration::from_nanos(self.row().start)
+    }
+}
+
+impl fmt::Debug for Range<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Range")
+            .field("domain", &self.domain())
+            .field("name", &self.name())
+            .field("start", &self.start())
+            .field("end", &self.end())
+            .field("thread", &self.thread())
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Mark<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mark")
+            .field("domain", &self.domain())
+            .field("name", &self.name())
+            .field("time", &self.time())
+            .finish_non_exhaustive()
+    }
+}

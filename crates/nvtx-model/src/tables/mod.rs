@@ -1,0 +1,11 @@
+//! The tables of a timeline. `pairing` fills them, and `query` reads them.
+
+mod id;
+mod rows;
+mod site;
+mod timeline;
+
+pub(crate) use id::{Groups, Id, LIMIT, ids, look_up};
+pub(crate) use rows::*;
+pub(crate) use site::{Field, Schema, SchemaId, Shape, SiteId, SiteRow, encode};
+pub use timeline::{Faults, Timeline};
