@@ -20,6 +20,7 @@ mod ndjson;
 #[cfg(feature = "nsight")]
 mod nsight;
 mod open;
+pub mod payload;
 mod pending_file;
 mod pids;
 mod records;
