@@ -1,17 +1,12 @@
-//! One line's fields, and the event that they spell.
+//! One line's members, and the event that they spell.
 
-use std::borrow::Cow;
-
-use nvtx_model::{Attributes, Event, EventKind, ThreadId};
+use nvtx_model::{Attributes, Ending, Event, EventKind, RangeKind, ThreadId};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::fields::{self, Field, Members, Text};
 use crate::json_values;
 use crate::limits::check_name;
-
-/// A string that is borrowed unless it has escapes. Serde would copy an `Option<Cow>`.
-#[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[derive(Default, Deserialize)]
 #[serde(expecting = "an object")]
@@ -33,6 +28,21 @@ pub(super) struct Line<'a> {
     identifier_type: Option<i32>,
     identifier: Option<u64>,
     count: Option<u64>,
+    file: Option<Text<'a>>,
+    line: Option<u32>,
+    fields: Option<Box<Members<'a, &'a RawValue>>>,
+    field_types: Option<Box<Members<'a, Text<'a>>>>,
+    unit: Option<Text<'a>>,
+    value: Option<&'a RawValue>,
+    value_type: Option<Text<'a>>,
+    kind: Option<Text<'a>>,
+    start: Option<u64>,
+    end: Option<u64>,
+    host: Option<Text<'a>>,
+    rank: Option<u32>,
+    wall_clock: Option<u64>,
+    status: Option<i32>,
+    signal: Option<i32>,
 }
 
 impl Line<'_> {
@@ -83,14 +93,63 @@ impl Line<'_> {
             },
             "destroy_resource" => EventKind::DestroyResource { id: id()? },
             "lost" => EventKind::Lost { count: required(self.count, "count")? },
+            "cut" => EventKind::Cut,
+            "sample" => {
+                let json = required(self.value, "value")?.get();
+                let type_name =
+                    self.value_type.as_ref().map_or(fields::plain_type(json), |name| &name.0);
+                let value = json_values::parse_payload(type_name, json)
+                    .ok_or_else(|| format!("the value {json} is not of type `{type_name}`"))?;
+                EventKind::Sample { domain, name, unit: check_name(text(&self.unit))?, value }
+            }
+            "deferred" => self.deferred(self.attributes(domain, name)?)?,
+            "os_thread_name" => {
+                EventKind::OsThreadName { tid: required(self.thread, "thread")?, name }
+            }
+            "process" => {
+                let host = check_name(text(&self.host))?;
+                EventKind::Process { name, host, rank: self.rank, wall_clock: self.wall_clock }
+            }
+            "exit" => {
+                EventKind::Exit(self.signal.map_or(Ending::Exited(self.status), Ending::Killed))
+            }
             _ => return Ok(None),
         };
         let thread = ThreadId { pid: required(self.pid, "pid")?, tid: required(self.tid, "tid")? };
         Ok(Some(Event::new(required(self.time, "time")?, thread, kind)))
     }
 
+    /// The fields of its event, in their order.
+    pub(super) fn fields(&self) -> Result<Vec<Field<'_>>, String> {
+        let fields = self.fields.as_deref().into_iter().flatten().map(|(name, json)| {
+            let type_name = self.field_types.as_ref().and_then(|types| types.get(name));
+            fields::parse(name, json, type_name.map(|Text(type_name)| &**type_name))
+        });
+        fields.collect()
+    }
+
+    fn deferred<'a>(&self, attributes: Attributes<&'a str>) -> Result<EventKind<&'a str>, String> {
+        let kind = match text(&self.kind) {
+            "mark" => None,
+            "push_pop" => Some(RangeKind::PushPop),
+            "start_end" => Some(RangeKind::StartEnd),
+            _ => return Err("the field `kind` is not `mark`, `push_pop` or `start_end`".to_owned()),
+        };
+        let (start, end) = (required(self.start, "start")?, required(self.end, "end")?);
+        if end < start {
+            return Err("`end` is before `start`".to_owned());
+        }
+        Ok(EventKind::Deferred {
+            attributes,
+            tid: required(self.thread, "thread")?,
+            kind,
+            start,
+            end,
+        })
+    }
+
     fn attributes<'a>(
-        &self,
+        &'a self,
         domain: &'a str,
         name: &'a str,
     ) -> Result<Attributes<&'a str>, String> {
@@ -103,7 +162,11 @@ impl Line<'_> {
             json_values::parse_payload(type_name, value.get())
                 .ok_or_else(|| format!("the payload {value} is not of type `{type_name}`"))
         });
-        Ok(Attributes::new(domain, name).with(
+        let mut attributes = Attributes::new(domain, name);
+        if let Some(Text(file)) = &self.file {
+            attributes.location = Some((check_name(file)?, required(self.line, "line")?));
+        }
+        Ok(attributes.with(
             self.registered.unwrap_or(false),
             self.category.unwrap_or(0),
             color.transpose()?,

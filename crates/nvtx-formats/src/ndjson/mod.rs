@@ -1,5 +1,6 @@
 //! ndjson: a header line, then one event per line. `docs/formats.md` describes it.
 
+mod fields;
 mod line;
 mod order;
 mod read;
@@ -21,8 +22,9 @@ use crate::pending_file::replace_file;
 
 /// The header's `format`.
 const FORMAT: &str = "nvtx";
-/// The version that is written, and the newest that is read.
-const VERSION: u64 = 1;
+/// The version that is written, and the newest that is read. It only adds to version 1, whose readers
+/// would have passed over what changes a trace's figures.
+const VERSION: u64 = 2;
 
 /// Writes every event. `out` needs no buffer, and is flushed.
 pub fn write_ndjson(events: &Events, out: impl Write) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 
-use nvtx_model::{Sink, Stopped};
+use nvtx_model::{Event, EventKind, Sink, Stopped};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -63,28 +63,31 @@ pub(crate) fn read(
     let mut reader = Reader::default();
     let mut bytes = Vec::new();
     for number in 1u64.. {
-        let at_line = |cause| Problem::invalid(format_args!("line {number}: {cause}"));
-        if let Some(stopped) = reader.stopped.take() {
-            return Err(stopped.into());
-        }
+        let at_line = |fault| match fault {
+            Fault::Invalid(cause) => Problem::invalid(format_args!("line {number}: {cause}")),
+            Fault::Stopped(stopped) => stopped.into(),
+        };
         reader.number = number;
         bytes.clear();
-        match input.by_ref().take(limits::RECORD as u64 + 1).read_until(b'\n', &mut bytes)? {
-            0 => break,
-            length if length > limits::RECORD => return Err(at_line(limits::record_too_long())),
-            _ => {}
+        // The limit leaves out the line's ending.
+        if input.by_ref().take(limits::RECORD as u64 + 2).read_until(b'\n', &mut bytes)? == 0 {
+            break;
+        }
+        let line = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
+        if line.strip_suffix(b"\r").unwrap_or(line).len() > limits::RECORD {
+            return Err(at_line(limits::record_too_long().into()));
         }
         let cut = || {
             reading.warn_of_cut(format_args!(
                 "cut off in line {number}; the lines before it were read"
             ));
         };
-        let Err(cause) = reader.line(bytes.trim_ascii_end(), sink) else { continue };
-        if !reader.has_header {
-            return Err(at_line(cause));
+        let Err(fault) = reader.line(line.trim_ascii_end(), sink) else { continue };
+        if !reader.has_header || matches!(fault, Fault::Stopped(_)) {
+            return Err(at_line(fault));
         } else if let Some((last, header)) = split_at_header(&bytes) {
             match reader.line(last, sink) {
-                Err(_) if is_cut_off(last) => cut(),
+                Err(Fault::Invalid(_)) if is_cut_off(last) => cut(),
                 other => other.map_err(at_line)?,
             }
             reader.line(header, sink).map_err(at_line)?;
@@ -92,8 +95,11 @@ pub(crate) fn read(
             cut();
             break;
         } else {
-            return Err(at_line(cause));
+            return Err(at_line(fault));
         }
+    }
+    if reader.is_of_cut_trace {
+        reading.warn_of_cut("it was written from a trace that was cut off");
     }
     if let Some((first, count)) = reader.unknown {
         let events = counted(count, "event");
@@ -126,19 +132,31 @@ fn at_end(input: &mut impl BufRead) -> Result<bool, Problem> {
     Ok(more.transpose()?.is_none())
 }
 
+/// Why a line was not read.
+enum Fault {
+    Invalid(String),
+    Stopped(Stopped),
+}
+
+impl<T: Into<String>> From<T> for Fault {
+    fn from(cause: T) -> Self {
+        Self::Invalid(cause.into())
+    }
+}
+
 #[derive(Default)]
 struct Reader {
     /// The number of the line that is being read.
     number: u64,
     has_header: bool,
-    stopped: Option<Stopped>,
+    is_of_cut_trace: bool,
     order: OrderCheck,
     /// The first kind of event that was skipped, and how many events were.
     unknown: Option<(String, u64)>,
 }
 
 impl Reader {
-    fn line(&mut self, bytes: &[u8], sink: &mut DistinctPids<'_>) -> Result<(), String> {
+    fn line(&mut self, bytes: &[u8], sink: &mut DistinctPids<'_>) -> Result<(), Fault> {
         if bytes.is_empty() {
             return Ok(());
         }
@@ -158,12 +176,19 @@ impl Reader {
         if let Some(header) = line.kind().is_empty().then(|| Header::of(bytes)).flatten() {
             sink.next_file();
             self.order.next_part();
-            return header.check();
+            return Ok(header.check()?);
         }
         match line.event()? {
+            Some(Event { kind: EventKind::Cut, .. }) => self.is_of_cut_trace = true,
             Some(event) => {
                 self.order.see(&event, self.number);
-                self.stopped = sink.event(event).err();
+                for (name, value) in line.fields()? {
+                    let value = value.as_ref().map(|value| value.map(|text| &**text));
+                    let field =
+                        Event::new(event.time, event.thread, EventKind::Field { name, value });
+                    sink.event(field).map_err(Fault::Stopped)?;
+                }
+                sink.event(event).map_err(Fault::Stopped)?;
             }
             None => {
                 self.unknown

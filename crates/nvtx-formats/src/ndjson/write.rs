@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use nvtx_model::{Attributes, Event, EventKind};
+use nvtx_model::{Attributes, Ending, Event, EventKind, RangeKind};
 
+use super::fields::{self, Pending};
 use super::{FORMAT, VERSION};
 use crate::json_object::Object;
 use crate::json_values;
@@ -13,19 +14,26 @@ use crate::json_values;
 pub struct NdjsonWriter<W> {
     out: W,
     line: Vec<u8>,
+    fields: Pending,
 }
 
 impl<W: Write> NdjsonWriter<W> {
     /// Writes the header.
     pub fn new(mut out: W) -> io::Result<Self> {
         out.write_all(format!("{{\"format\":\"{FORMAT}\",\"version\":{VERSION}}}\n").as_bytes())?;
-        Ok(Self { out, line: Vec::new() })
+        Ok(Self { out, line: Vec::new(), fields: Pending::default() })
     }
 
-    /// Writes one event.
+    /// Writes one event. A field waits for the event that it belongs to, and is part of its line.
     pub fn write(&mut self, event: &Event<&str>) -> io::Result<()> {
+        if let EventKind::Field { name, value } = event.kind {
+            self.fields.add(name, value);
+            return Ok(());
+        }
         self.line.clear();
-        write_event(&mut Object::open(&mut self.line), event)?;
+        let mut line = Object::open(&mut self.line);
+        self.fields.write(write_event(&mut line, event)?)?;
+        line.close();
         self.line.push(b'\n');
         self.out.write_all(&self.line)
     }
@@ -36,7 +44,10 @@ impl<W: Write> NdjsonWriter<W> {
     }
 }
 
-fn write_event(line: &mut Object<'_>, event: &Event<&str>) -> io::Result<()> {
+fn write_event<'a, 'b>(
+    line: &'a mut Object<'b>,
+    event: &Event<&str>,
+) -> io::Result<&'a mut Object<'b>> {
     line.field("time", event.time)?;
     line.field("pid", event.thread.pid)?.field("tid", event.thread.tid)?;
     match event.kind {
@@ -70,10 +81,39 @@ fn write_event(line: &mut Object<'_>, event: &Event<&str>) -> io::Result<()> {
         }
         EventKind::Lost { count } => line.field("event", "lost")?.field("count", count),
         EventKind::Cut => line.field("event", "cut"),
+        EventKind::Sample { domain, name, unit, value } => {
+            line.field("event", "sample")?.optional("domain", domain)?;
+            line.optional("name", name)?.optional("unit", unit)?;
+            json_values::write_payload(line.key("value"), value)?;
+            line.optional(
+                "value_type",
+                (!fields::has_plain_type(value)).then(|| json_values::type_name(value)),
+            )
+        }
+        EventKind::Deferred { attributes, tid, kind, start, end } => {
+            let kind = match kind {
+                None => "mark",
+                Some(RangeKind::PushPop) => "push_pop",
+                Some(RangeKind::StartEnd) => "start_end",
+            };
+            line.field("event", "deferred")?.field("kind", kind)?.field("thread", tid)?;
+            write_attributes(line.field("start", start)?.field("end", end)?, &attributes)
+        }
+        EventKind::OsThreadName { tid, name } => {
+            line.field("event", "os_thread_name")?.field("thread", tid)?.optional("name", name)
+        }
+        EventKind::Process { name, host, rank, wall_clock } => {
+            line.field("event", "process")?.optional("name", name)?.optional("host", host)?;
+            line.optional("rank", rank)?.optional("wall_clock", wall_clock)
+        }
+        EventKind::Exit(Ending::Exited(status)) => {
+            line.field("event", "exit")?.optional("status", status)
+        }
+        EventKind::Exit(Ending::Killed(signal)) => {
+            line.field("event", "exit")?.field("signal", signal)
+        }
         _ => Err(io::Error::other(format!("ndjson has no form for {:?}", event.kind))),
-    }?
-    .close();
-    Ok(())
+    }
 }
 
 fn write_attributes<'a, 'b>(
@@ -89,6 +129,9 @@ fn write_attributes<'a, 'b>(
     if let Some(payload) = attributes.payload {
         json_values::write_payload(line.key("payload"), payload)?;
         line.field("payload_type", json_values::type_name(payload))?;
+    }
+    if let Some((file, number)) = attributes.location {
+        line.field("file", file)?.field("line", number)?;
     }
     Ok(line)
 }

@@ -18,6 +18,17 @@ fn a_name_may_have_1_mib() {
 }
 
 #[test]
+fn a_line_may_have_16_mib_beside_its_ending() {
+    let mark = r#"{"time":1,"pid":1,"tid":1,"event":"mark"}"#;
+    let line = |length: usize| format!("{}{mark}", " ".repeat(length - mark.len()));
+    for ending in ["\n", "\r\n"] {
+        let marks = |length| format!("{HEADER}{}{ending}{mark}", line(length));
+        assert_eq!(open(marks(16 * MIB)).marks().count(), 2);
+        assert_eq!(refusal(marks(16 * MIB + 1)), "line 2: longer than the limit of 16 MiB");
+    }
+}
+
+#[test]
 fn an_endless_line_is_refused() {
     let error = Trace::read_ndjson(HEADER.as_bytes().chain(io::repeat(b'x'))).unwrap_err();
     assert_eq!(error.to_string(), "line 2: longer than the limit of 16 MiB");

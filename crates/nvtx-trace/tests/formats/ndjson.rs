@@ -1,6 +1,8 @@
 use std::time::Duration;
 
-use nvtx_trace::{Attributes, Color, Event, EventKind, Payload, ThreadId, Trace};
+use nvtx_trace::{
+    Attributes, Color, Ending, Event, EventKind, Payload, RangeKind, ThreadId, Trace, Value,
+};
 
 use crate::support::{HEADER, V1, ndjson, open, ranges, refusal, warnings};
 
@@ -29,10 +31,11 @@ fn a_file_of_version_1_opens_whole() {
     ];
     assert_eq!(payloads, expected);
     assert_eq!((trace.faults().lost, trace.warnings().len()), (3, 0));
-    assert_eq!(ndjson(&trace), V1);
+    assert_eq!(ndjson(&trace), V1.replace("\"version\":1", "\"version\":2"));
 }
 
-fn random_event(random: &mut fastrand::Rng) -> Event<String> {
+/// An event, after its fields.
+fn random_event(random: &mut fastrand::Rng) -> Vec<Event<String>> {
     const EDGES: [u64; 8] =
         [0, u64::MAX, 1 << 63, 1 << 31, 0x7FF0 << 48, 0x7F80 << 16, 0x7FF0 << 48 | 1, 0x7F80_0001];
     let mut number = || if random.bool() { random.choice(EDGES).unwrap() } else { random.u64(..) };
@@ -50,7 +53,19 @@ fn random_event(random: &mut fastrand::Rng) -> Event<String> {
     attributes.color = random.bool().then_some(Color::from_argb(color));
     attributes.payload = Payload::from_raw(random.u8(0..=6), bits);
     let identifier_type = category as i32;
-    let kind = match random.u8(..15) {
+    attributes.location = random.bool().then(|| (name.clone(), color));
+    let mut fields = Vec::new();
+    for place in 0..random.usize(..4) {
+        let value = match random.u8(..9) {
+            0 => None,
+            7 => Some(Value::Bool(random.bool())),
+            8 => Some(Value::Text(random.choice([&name, "NaN", "null", "1"]).unwrap().to_owned())),
+            number => Payload::from_raw(number, bits).map(Value::Number),
+        };
+        fields.push(EventKind::Field { name: format!("{domain}{place}"), value });
+    }
+    let value = Payload::from_raw(random.u8(1..=6), bits).unwrap();
+    let kind = match random.u8(..21) {
         0 => EventKind::Push(attributes),
         1 => EventKind::Pop { domain },
         2 => EventKind::Start { id, attributes },
@@ -62,17 +77,34 @@ fn random_event(random: &mut fastrand::Rng) -> Event<String> {
         8 => EventKind::CreateResource { id, domain, name, identifier_type, identifier },
         9 => EventKind::DestroyResource { id },
         10 => EventKind::Lost { count: id },
+        11 => EventKind::Sample { unit: domain.clone(), domain, name, value },
+        12 => {
+            let kinds = [None, Some(RangeKind::PushPop), Some(RangeKind::StartEnd)];
+            let (start, end, kind) = (id.min(bits), id.max(bits), random.choice(kinds).unwrap());
+            EventKind::Deferred { attributes, tid: color, kind, start, end }
+        }
+        13 => EventKind::OsThreadName { tid: category, name },
+        14 => {
+            let (rank, wall_clock) = (random.bool().then_some(color), random.bool().then_some(id));
+            EventKind::Process { name, host: domain, rank, wall_clock }
+        }
+        15 => EventKind::Exit(Ending::Exited(random.bool().then_some(identifier_type))),
+        16 => EventKind::Exit(Ending::Killed(identifier_type)),
         _ => EventKind::Mark(attributes),
     };
-    Event::new(time, ThreadId { pid, tid }, kind)
+    fields
+        .into_iter()
+        .chain([kind])
+        .map(|kind| Event::new(time, ThreadId { pid, tid }, kind))
+        .collect()
 }
 
 #[test]
 fn every_event_reads_back_exactly() {
     let mut random = fastrand::Rng::with_seed(1);
-    let trace: Trace = (0..5_000).map(|_| random_event(&mut random)).collect();
+    let trace: Trace = (0..5_000).flat_map(|_| random_event(&mut random)).collect();
     let copy = Trace::read_ndjson(ndjson(&trace).as_bytes()).unwrap();
-    assert_eq!(copy.events().len(), 5_000);
+    assert_eq!(copy.events().len(), trace.events().len());
     trace.events().zip(copy.events()).for_each(|(event, copy)| assert_eq!(event, copy));
 }
 
@@ -95,10 +127,19 @@ fn a_cut_at_any_byte_keeps_the_whole_lines() {
 }
 
 #[test]
+fn a_copy_of_a_cut_or_lossy_trace_says_so_too() {
+    let last_line = V1.trim_end().rfind('\n').unwrap();
+    let copy = open(ndjson(&open(format!("{V1}{}", &V1[last_line + 1..last_line + 9]))));
+    assert_eq!((copy.is_cut_off(), copy.faults().lost), (true, 3));
+    assert_eq!(warnings(&copy), ["it was written from a trace that was cut off"]);
+    assert_eq!(ndjson(&open(ndjson(&copy))), ndjson(&copy));
+}
+
+#[test]
 fn a_newer_version_is_refused() {
     assert_eq!(
-        refusal(V1.replace("\"version\":1", "\"version\":2")),
-        "line 1: ndjson version 2 is newer than version 1, the newest that this release reads; \
+        refusal(V1.replace("\"version\":1", "\"version\":3")),
+        "line 1: ndjson version 3 is newer than version 2, the newest that this release reads; \
          update the nvtx tools"
     );
 }
@@ -111,6 +152,10 @@ fn a_damaged_line_is_named_with_its_cause() {
         (r#"{"pid":1,"tid":1,"event":"pop"}"#.to_owned(), "the field `time` is missing"),
         (r#"{"time":-1}"#.to_owned(), "column 10: invalid value: integer `-1`, expected u64"),
         (format!(r#"{mark},"color":"\u001b"}}"#), r"the color `\u{1b}` is not 0xAARRGGBB"),
+        (
+            format!(r#"{mark},"fields":{{"n":-1}},"field_types":{{"n":"u32"}}}}"#),
+            "the value of `n` is not of type `u32`",
+        ),
         (format!(r#"{mark},"payload":1}}"#), "the field `payload_type` is missing"),
         (
             format!(r#"{mark},"payload":-1,"payload_type":"u32"}}"#),
@@ -121,7 +166,7 @@ fn a_damaged_line_is_named_with_its_cause() {
     }
     assert_eq!(
         refusal(&V1[HEADER.len()..]),
-        r#"line 1: expected the header {"format":"nvtx","version":1}"#
+        r#"line 1: expected the header {"format":"nvtx","version":2}"#
     );
 }
 

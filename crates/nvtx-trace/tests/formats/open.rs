@@ -87,7 +87,7 @@ fn gzip_may_have_several_members_or_be_cut_off() {
     use crate::support::{gzip, warnings};
 
     let (first, second) = V1.as_bytes().split_at(1000);
-    assert_eq!(ndjson(&open([gzip(first), gzip(second)].concat())), V1);
+    assert_eq!(ndjson(&open([gzip(first), gzip(second)].concat())), ndjson(&open(V1)));
 
     let mut packed = gzip(V1);
     let cut = open(&packed[..packed.len() - 60]);
