@@ -8,7 +8,7 @@ use crate::support::{V1, file, ndjson, open, refusal};
 #[test]
 fn text_reads_alike_however_it_was_saved() {
     // Long enough for a surrogate pair to straddle two reads.
-    let text = V1.replace('🚀', &"a🚀".repeat(30_000));
+    let text = ndjson(&open(V1)).replace('🚀', &"a🚀".repeat(30_000));
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let marked = format!("\u{FEFF}{text}");
@@ -93,7 +93,11 @@ fn gzip_may_have_several_members_or_be_cut_off() {
     let cut = open(&packed[..packed.len() - 60]);
     let kept: nvtx_trace::Trace =
         cut.events().filter(|event| event.kind != nvtx_trace::EventKind::Cut).collect();
-    assert!(cut.is_cut_off() && kept.events().len() > 10 && V1.starts_with(&ndjson(&kept)));
+    assert!(
+        cut.is_cut_off()
+            && kept.events().len() > 10
+            && ndjson(&open(V1)).starts_with(&ndjson(&kept))
+    );
     assert_eq!(warnings(&cut)[0], "the gzip stream is cut off");
     assert_eq!(refusal(&packed[..12]), "the gzip stream is cut off at its start");
 
