@@ -165,6 +165,21 @@ impl Core2 {
     pub const MODULE: c_int = 5;
 }
 
+/// The callback ids of a module of this project's own, which only its recorder asks for.
+#[derive(Clone, Copy, Debug)]
+pub enum Sites {
+    /// [`RegisterSite`].
+    Register = 1,
+}
+
+impl Sites {
+    pub const MODULE: c_int = 0x5253;
+}
+
+/// Registers a name with the place in the source that uses it. Each place gets a handle of its own.
+pub type RegisterSite =
+    unsafe extern "C" fn(Handle, name: *const c_char, file: *const c_char, line: u32) -> Handle;
+
 /// The calls that this project's client makes.
 #[derive(Clone, Copy, Debug)]
 pub struct Functions {
