@@ -2,14 +2,15 @@
 
 use std::io::{self, BufWriter, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use nvtx_formats::NdjsonWriter;
 use nvtx_model::TraceBuilder;
 use nvtx_runtime::__private as runtime;
 use nvtx_trace::{Event, EventKind};
+use parking_lot::Mutex;
 
 use crate::error::Error;
 use crate::reader::Reader;
@@ -71,10 +72,6 @@ struct Shared {
     sink_tid: Option<u32>,
 }
 
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Stream {
     /// Calls `callback` with each event.
     ///
@@ -117,12 +114,12 @@ impl Stream {
         let pump = Pump { shared: Arc::clone(&shared), closing };
         let thread = std::thread::Builder::new().name("nvtx-stream".into()).spawn(move || {
             let _ending: Sender<()> = ending;
-            lock(&pump.shared).sink_tid = runtime::os_thread_id();
+            pump.shared.lock().sink_tid = runtime::os_thread_id();
             let served = panic::catch_unwind(AssertUnwindSafe(|| serve(&pump)));
             if let Err(error) =
                 served.unwrap_or_else(|_| Err(io::Error::other("the sink panicked")))
             {
-                lock(&pump.shared).report.error = Some(error);
+                pump.shared.lock().report.error = Some(error);
             }
         });
         thread.map_err(Error::Thread)?;
@@ -138,10 +135,9 @@ impl Stream {
     fn close(&mut self) -> StreamReport {
         let Some((close, ended)) = self.running.take() else { return StreamReport::default() };
         drop(close);
-        let ended = ended.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let timed_out = ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout);
+        let timed_out = ended.into_inner().recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout);
 
-        let mut shared = lock(&self.shared);
+        let mut shared = self.shared.lock();
         if timed_out {
             shared.report.error =
                 Some(io::Error::new(io::ErrorKind::TimedOut, "the sink did not finish in time"));
@@ -201,7 +197,7 @@ impl Pump {
                     count += u64::from(!matches!(event.kind, EventKind::Lost { .. }));
                 }
                 deliver(None)?;
-                let mut shared = lock(&self.shared);
+                let mut shared = self.shared.lock();
                 if shared.reader.is_none() {
                     return Ok(());
                 }
@@ -215,7 +211,7 @@ impl Pump {
     }
 
     fn next_batch(&self, begins_round: bool) -> Option<TraceBuilder> {
-        let (mut shared, mut batch) = (lock(&self.shared), TraceBuilder::default());
+        let (mut shared, mut batch) = (self.shared.lock(), TraceBuilder::default());
         let mut reader = shared.reader.take()?;
         let mut admit = |event: Event<&str>| {
             if shared.admit(&event) {

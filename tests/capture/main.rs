@@ -10,6 +10,7 @@ mod assertions;
 mod futures;
 mod isolation;
 mod model;
+mod outside;
 mod replay;
 mod threads;
 mod tree;

@@ -46,6 +46,11 @@ impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
         self.entries.last_mut().map(|entry| &mut entry.value)
     }
 
+    /// What is still open, oldest first.
+    pub(crate) fn values_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut T> {
+        self.entries.iter_mut().filter(|entry| entry.open).map(|entry| &mut entry.value)
+    }
+
     /// Adds a value that `closer` will close.
     pub fn open(&mut self, closer: C, value: T) {
         self.entries.push(Entry { value, closer, previous: None, open: true });

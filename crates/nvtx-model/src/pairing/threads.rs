@@ -63,6 +63,10 @@ impl Threads {
         Some(&self.states[self.tracks.get(&id)?.get()])
     }
 
+    pub(super) fn state_mut(&mut self, id: ThreadId) -> Option<&mut ThreadState> {
+        Some(&mut self.states[self.tracks.get(&id)?.get()])
+    }
+
     /// Returns the new span, and its domain.
     #[inline(always)]
     fn add_span(
