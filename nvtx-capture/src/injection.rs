@@ -3,28 +3,22 @@
 //! Clients refer to them weakly, which does not make a linker keep them. They share this module, and
 //! so an object file, with a function that every capture calls.
 
-use std::ffi::{c_int, c_void};
 use std::hint::black_box;
 
-use nvtx_protocol::{abi, link};
-use nvtx_recorder::heap::{self, Beginning, Listener};
+use nvtx_protocol::{abi, ext, link};
+use nvtx_recorder::attach;
+use nvtx_recorder::heap::{Beginning, Listener};
 use nvtx_runtime::__private as runtime;
 
 use crate::error::Error;
 
 #[used]
 #[unsafe(no_mangle)]
-static InitializeInjectionNvtx2_fnptr: abi::Initialize = heap::initialize;
+static InitializeInjectionNvtx2_fnptr: abi::Initialize = attach::linked;
 
-/// Without this, `nvtxDomainIsEnabled` says no, and clients that ask it emit nothing.
 #[used]
 #[unsafe(no_mangle)]
-static InitializeInjectionNvtxExtension_fnptr: extern "C" fn(*mut c_void) -> c_int = {
-    extern "C" fn accept(_module: *mut c_void) -> c_int {
-        1
-    }
-    accept
-};
+static InitializeInjectionNvtxExtension_fnptr: ext::Initialize = attach::extension;
 
 #[inline(never)]
 #[unsafe(no_mangle)]

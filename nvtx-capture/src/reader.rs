@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use nvtx_formats::{ChunkDecoder, Names, Scale};
+use nvtx_formats::{ChunkDecoder, Definitions, Scale};
 use nvtx_model::Sink;
-use nvtx_protocol::record::Anchor;
+use nvtx_protocol::chunk::Anchor;
 use nvtx_recorder::heap::{Chunk, Listener};
 use nvtx_trace::{Event, EventKind, ThreadId};
 
@@ -38,7 +38,7 @@ pub(crate) struct Reader {
     began: u64,
     scale: Option<Scale>,
     thread_names: BTreeMap<u32, Box<[u8]>>,
-    names: Names,
+    names: Definitions,
     /// The last chunk of definitions that has been read, and its place among them.
     definitions: (usize, ChunkDecoder),
     /// The chunks that this round has yet to look at, with the records that each had as it began.
@@ -57,7 +57,7 @@ impl Reader {
             began: beginning.ticks,
             scale: None,
             thread_names: beginning.thread_names,
-            names: Names::default(),
+            names: Definitions::default(),
             definitions: Default::default(),
             due: VecDeque::new(),
             open: beginning.open.into_iter().map(Cursor::new).collect(),
@@ -127,7 +127,7 @@ impl Reader {
 fn decode(
     decoder: &mut ChunkDecoder,
     records: &[u8],
-    names: &mut Names,
+    names: &mut Definitions,
     scale: Scale,
     sink: &mut impl Sink,
 ) {

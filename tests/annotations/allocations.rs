@@ -1,20 +1,18 @@
-//! While recording, a range allocates nothing but a new buffer now and then.
+//! While recording, a range allocates nothing.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use nvtx_runtime::{Domain, nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
 
-use crate::support::in_own_process;
 use crate::trace_of;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Allocations {
     pub count: usize,
-    largest: usize,
 }
 
-const NONE: Allocations = Allocations { count: 0, largest: 0 };
+const NONE: Allocations = Allocations { count: 0 };
 
 thread_local!(static ALLOCATIONS: Cell<Allocations> = const { Cell::new(NONE) });
 
@@ -26,8 +24,7 @@ static ALLOCATOR: Counting = Counting;
 // SAFETY: it passes every call on to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let Allocations { count, largest } = ALLOCATIONS.get();
-        ALLOCATIONS.set(Allocations { count: count + 1, largest: largest.max(layout.size()) });
+        ALLOCATIONS.set(Allocations { count: ALLOCATIONS.get().count + 1 });
         // SAFETY: the caller keeps the same contract.
         unsafe { System.alloc(layout) }
     }
@@ -54,23 +51,11 @@ fn five_ranges(number: usize) {
 }
 
 #[test]
-fn only_new_buffers_are_allocated() {
+fn neither_a_range_nor_a_new_chunk_allocates() {
     const ROUNDS: usize = 10_000;
-    const SMALLEST_BUFFER: usize = 4096;
-    // Buffers stay small while other tests' captures come and go.
-    in_own_process(&[], || {
-        let mut buffers = 0;
-        let trace = trace_of(|| {
-            five_ranges(0);
-            for number in 1..ROUNDS {
-                let allocations = allocations_in(|| five_ranges(number));
-                if allocations.count > 0 {
-                    assert!(allocations.largest >= SMALLEST_BUFFER, "{allocations:?}");
-                    buffers += 1;
-                }
-            }
-        });
-        assert_eq!(trace.ranges().count(), 5 * ROUNDS);
-        assert!((1..ROUNDS / 100).contains(&buffers), "{buffers} buffers");
+    let trace = trace_of(|| {
+        five_ranges(0);
+        assert_eq!(allocations_in(|| (1..ROUNDS).for_each(five_ranges)).count, 0);
     });
+    assert_eq!(trace.ranges().count(), 5 * ROUNDS);
 }

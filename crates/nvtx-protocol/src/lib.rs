@@ -8,6 +8,8 @@
 #[doc(hidden)]
 pub mod abi;
 #[doc(hidden)]
+pub mod chunk;
+#[doc(hidden)]
 pub mod ext;
 #[doc(hidden)]
 pub mod file;

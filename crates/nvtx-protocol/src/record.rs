@@ -1,100 +1,192 @@
-//! The recorder's records, and the chunks that hold them. `docs/formats.md` has the layout.
+//! The recorder's records, and the chunks that hold them. `docs/protocol.md` has the layout.
 //!
-//! A record is a run of little-endian 32-bit words. The first is its [`Head`], the second the
-//! clock's ticks since the record before it in the chunk, and [`Kind`] says what follows. *Text* is
-//! a length in bytes, then the bytes, padded to a whole word. A *name* is 0 for none, a registered
-//! string's id, or [`LOCAL_TEXT`] plus the number of a `Text` record in the same chunk.
+//! A record is a run of little-endian 32-bit words: its [`Head`], the clock's ticks since the record
+//! before it, its fields, and perhaps a *tail*, which is a length and that many bytes, padded to a
+//! word. The head alone says how many fields there are and whether a tail follows, so a reader can
+//! skip a record that it does not know.
 
 /// Bytes in a word.
 pub const WORD: usize = 4;
 /// Longer text is cut to this many bytes.
 pub const MAX_TEXT: usize = 65_536;
-/// Marks a name as the number of a `Text` record, counted from 0 in each chunk.
+/// The most bytes that an event's payloads may have together.
+pub const MAX_PAYLOADS: usize = 64 << 20;
+/// A *name* is 0 for none, a registered string's id, or this plus a place that a `Text` record of
+/// the same chunk has filled.
 pub const LOCAL_TEXT: u32 = 1 << 31;
+/// How many such places there are.
+pub const TEXT_PLACES: usize = 128;
 /// The largest domain id. 0 is the default domain.
-pub const MAX_DOMAIN: u32 = (1 << 22) - 1;
+pub const MAX_DOMAIN: u32 = u32::MAX >> Head::DOMAIN_SHIFT;
+/// Set in a tail's length if its bytes came in the `Part` records before it.
+pub const IN_PARTS: u32 = 1 << 31;
+/// In place of the size of a payload that could not be copied.
+pub const NOT_COPIED: u32 = u32::MAX;
+/// In place of a rank, a count or a status that is not known.
+pub const UNKNOWN: u32 = u32::MAX;
 
-/// What a record is, and the words that follow its first two.
-///
-/// *Attributes* are a name, then those of colour, category and payload (two words) that the head
-/// announces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Attributes.
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $name:ident = $number:literal,)*) => {
+        /// What a record is. Each lists its fields, then after a semicolon its tail.
+        ///
+        /// *Attributes* are a name, then those of colour, category and payload that the head announces.
+        /// *Payloads* are, for each, a schema's id and an address (64 bits each), a size and the bytes.
+        /// Numbers of 64 bits, the extensions' ids among them, take two words.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Kind {
+            $($(#[$doc])* $name = $number,)*
+        }
+
+        impl Kind {
+            #[inline]
+            const fn numbered(number: u32) -> Option<Self> {
+                match number {
+                    $($number => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    /// Attributes; perhaps payloads.
     Push = 1,
+    /// Attributes; perhaps payloads.
+    Mark = 2,
+    /// Attributes, range id; perhaps payloads.
+    Start = 3,
+    /// Nothing; perhaps payloads.
+    Pop = 4,
+    /// Range id; perhaps payloads.
+    End = 5,
+    /// Counter, value.
+    SampleI64 = 6,
+    /// Counter, value.
+    SampleF64 = 7,
+    /// Counter; one payload.
+    Sample = 8,
+    /// Counter, the reason why it has no value.
+    NoSample = 9,
+    /// Counter, flags; the samples and their times, as two payloads.
+    SampleBatch = 10,
+    /// Nothing; the payloads of an event that holds its own times.
+    Deferred = 11,
+    /// Scope; such events and what they point to, as two payloads.
+    DeferredBatch = 12,
+    /// Category; its name.
+    NameCategory = 16,
+    /// Thread id; its name.
+    NameThread = 17,
     /// Nothing.
-    Pop,
-    /// Attributes.
-    Mark,
-    /// Attributes, range id.
-    Start,
-    /// Range id.
-    End,
-    /// The clock's full value (two words), where a difference would not fit.
-    Time,
-    /// Process id, thread id: whose records follow.
-    Thread,
-    /// Text.
-    Text,
-    /// String id, text. Only in a chunk of definitions.
-    DefineString,
-    /// Text, the name of the head's domain. Only in a chunk of definitions.
-    DefineDomain,
-    /// Category, text.
-    NameCategory,
-    /// Thread id, text.
-    NameThread,
+    CreateDomain = 18,
     /// Nothing.
-    CreateDomain,
-    /// Nothing.
-    DestroyDomain,
-    /// Resource id, name, identifier type, identifier (two words).
-    CreateResource,
+    DestroyDomain = 19,
+    /// Resource id, name, identifier type, identifier.
+    CreateResource = 20,
     /// Resource id.
-    DestroyResource,
+    DestroyResource = 21,
+    /// The clock's full value, where a difference would not fit.
+    Time = 32,
+    /// Process id, thread id, image: whose records follow.
+    Thread = 33,
+    /// Place; the text that fills it from here on.
+    Text = 34,
+    /// Offset; bytes of the tail of this thread's next record that is [`IN_PARTS`].
+    Part = 35,
+    /// String id; its text.
+    DefineString = 36,
+    /// Nothing; the name of the head's domain.
+    DefineDomain = 37,
+    /// Id; a schema.
+    DefineSchema = 38,
+    /// Id; an enum.
+    DefineEnum = 39,
+    /// Id; a counter.
+    DefineCounter = 40,
+    /// Id; its predefined clock and its ticks a second.
+    DefineClock = 41,
+    /// Nothing; two clocks, one instant on each, and the second's ticks in one of the first, or 0.
+    SyncClocks = 42,
+    /// String id, line; the source file of the ranges that have that string as their name.
+    DefineSite = 43,
+    /// Nothing; a key, `=` and a value that describe the recording.
+    Source = 48,
+    /// Process id, its parent's, rank, number of ranks; its name.
+    Process = 49,
+    /// Process id, [`Ending`] (two words).
+    ProcessEnd = 50,
+    /// Thread id; the name that the system has for it.
+    SystemName = 51,
 }
 
 impl Kind {
-    const ALL: [Self; 16] = [
-        Self::Push,
-        Self::Pop,
-        Self::Mark,
-        Self::Start,
-        Self::End,
-        Self::Time,
-        Self::Thread,
-        Self::Text,
-        Self::DefineString,
-        Self::DefineDomain,
-        Self::NameCategory,
-        Self::NameThread,
-        Self::CreateDomain,
-        Self::DestroyDomain,
-        Self::CreateResource,
-        Self::DestroyResource,
-    ];
+    /// Whether only NVTX's payload and counter extensions give rise to it.
+    pub const fn is_of_extension(self) -> bool {
+        matches!(self as u32, 6..=12 | 38..=42)
+    }
 }
 
-/// A record's first word: kind in bits 0-4, "has a colour" in bit 5, "has a category" in bit 6,
-/// NVTX's payload type in bits 7-9 and the domain id in the rest.
+/// A record's first word: its kind in bits 0-5, its shape in bits 6-10 and its domain in the rest.
 #[derive(Clone, Copy, Debug)]
 pub struct Head(pub u32);
 
 impl Head {
-    pub const COLOR: u32 = 1 << 5;
-    pub const CATEGORY: u32 = 1 << 6;
-    pub const PAYLOAD_SHIFT: u32 = 7;
-    const DOMAIN_SHIFT: u32 = 10;
+    /// In the shape of attributes, as are the next two.
+    pub const COLOR: u32 = 1 << 6;
+    pub const CATEGORY: u32 = 1 << 7;
+    /// Three bits: NVTX's type of number, 0 for none, or [`Self::PAYLOADS`].
+    pub const PAYLOAD_SHIFT: u32 = 8;
+    const PAYLOADS: u32 = 7;
+    /// Any other shape is four bits that count the fields, and this.
+    const TAIL: u32 = 1 << 10;
+    const FIELDS_SHIFT: u32 = 6;
+    const DOMAIN_SHIFT: u32 = 11;
 
+    /// The head of attributes that are only a name.
     #[inline]
-    pub const fn new(kind: Kind, domain: u32) -> Self {
+    pub const fn named(kind: Kind, domain: u32) -> Self {
         Self(kind as u32 | domain << Self::DOMAIN_SHIFT)
     }
 
+    /// The head of any other record, which has fewer than 16 fields.
     #[inline]
-    pub fn kind(self) -> Option<Kind> {
-        let number = (self.0 & 0x1F) as usize;
-        Kind::ALL.get(number.wrapping_sub(1)).copied()
+    pub const fn plain(kind: Kind, domain: u32, fields: usize) -> Self {
+        Self(Self::named(kind, domain).0 | (fields as u32) << Self::FIELDS_SHIFT)
+    }
+
+    /// Attributes must have no number as their payload.
+    #[inline]
+    #[must_use]
+    pub const fn with_tail(self) -> Self {
+        let payloads = Self::PAYLOADS << Self::PAYLOAD_SHIFT;
+        Self(self.0 | if self.has_attributes() { payloads } else { Self::TAIL })
+    }
+
+    #[inline]
+    const fn number(self) -> u32 {
+        self.0 & 0x3F
+    }
+
+    /// `None` for a kind of a later version.
+    #[inline]
+    pub const fn kind(self) -> Option<Kind> {
+        Kind::numbered(self.number())
+    }
+
+    /// Whether it stands for a call of the program, so that to skip it is to lose one.
+    pub const fn is_event(self) -> bool {
+        self.number() < Kind::Time as u32
+    }
+
+    /// Whether it stands for something that a timeline shows.
+    pub const fn is_timed(self) -> bool {
+        self.number() < Kind::NameCategory as u32
+    }
+
+    #[inline]
+    const fn has_attributes(self) -> bool {
+        self.number() <= Kind::Start as u32
     }
 
     #[inline]
@@ -107,50 +199,113 @@ impl Head {
         self.0 & Self::CATEGORY != 0
     }
 
+    /// NVTX's type of the number that attributes carry.
     #[inline]
-    pub const fn payload_type(self) -> u8 {
-        (self.0 >> Self::PAYLOAD_SHIFT & 7) as u8
+    pub const fn payload_type(self) -> Option<u8> {
+        match self.0 >> Self::PAYLOAD_SHIFT & 7 {
+            0 | Self::PAYLOADS => None,
+            number => Some(number as u8),
+        }
     }
 
     #[inline]
     pub const fn domain(self) -> u32 {
         self.0 >> Self::DOMAIN_SHIFT
     }
+
+    /// How many words of fields there are, and whether a tail follows them.
+    #[inline]
+    const fn shape(self) -> (usize, bool) {
+        if !self.has_attributes() {
+            return ((self.0 >> Self::FIELDS_SHIFT & 15) as usize, self.0 & Self::TAIL != 0);
+        }
+        let announced = self.has_color() as usize
+            + self.has_category() as usize
+            + 2 * self.payload_type().is_some() as usize;
+        let id = (self.number() == Kind::Start as u32) as usize;
+        (1 + announced + id, self.0 >> Self::PAYLOAD_SHIFT & 7 == Self::PAYLOADS)
+    }
 }
 
-/// What a chunk holds. The value is the chunk's first word.
+/// A record, not yet interpreted.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    pub head: Head,
+    /// Ticks since the record before it in the chunk.
+    pub elapsed: u32,
+    pub fields: &'a [u8],
+    pub tail: Tail<'a>,
+}
+
+/// What follows a record's fields.
+#[derive(Clone, Copy, Debug)]
+pub enum Tail<'a> {
+    /// Empty if there is none.
+    Here(&'a [u8]),
+    /// This many bytes, in the `Part` records before.
+    InParts(usize),
+}
+
+impl<'a> Record<'a> {
+    /// Takes the first record off `bytes`, if all of it is there.
+    #[inline(always)]
+    pub fn take(bytes: &mut &'a [u8]) -> Option<Self> {
+        let word = |bytes: &'a [u8]| {
+            bytes.split_first_chunk().map(|(word, rest)| (u32::from_le_bytes(*word), rest))
+        };
+        let (head, rest) = word(bytes)?;
+        let (elapsed, rest) = word(rest)?;
+        let (head, (count, has_tail)) = (Head(head), Head(head).shape());
+        let (fields, mut rest) = rest.split_at_checked(count * WORD)?;
+        let mut tail = Tail::Here(&[]);
+        if has_tail {
+            let (len, after) = word(rest)?;
+            (tail, rest) = match len.checked_sub(IN_PARTS) {
+                Some(len) => (Tail::InParts(len as usize), after),
+                None => {
+                    let padded = (len as usize).next_multiple_of(WORD);
+                    let (padded, after) = after.split_at_checked(padded)?;
+                    (Tail::Here(&padded[..len as usize]), after)
+                }
+            };
+        }
+        *bytes = rest;
+        Some(Self { head, elapsed, fields, tail })
+    }
+}
+
+/// The heads of the whole records in `bytes`.
+pub fn heads(mut bytes: &[u8]) -> impl Iterator<Item = Head> {
+    core::iter::from_fn(move || Record::take(&mut bytes).map(|record| record.head))
+}
+
+/// How a process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
-pub enum ChunkKind {
-    /// What threads did, one thread after another.
-    Events = u32::from_le_bytes(*b"EVNT"),
-    /// Names that any chunk may refer to, so a reader takes these first.
-    Definitions = u32::from_le_bytes(*b"DEFS"),
+pub enum Ending {
+    /// It is gone, and nothing tells how.
+    Unknown,
+    /// By itself, with this status if that is known.
+    Exited(Option<u8>),
+    /// By this signal.
+    Killed(u8),
 }
 
-/// Byte offsets in a chunk's header.
-pub mod chunk {
-    /// `u32`: the [`ChunkKind`](super::ChunkKind), stored last.
-    pub const KIND: usize = 0;
-    /// `u32`: the chunk's size, header included.
-    pub const SIZE: usize = 4;
-    /// `u32`: the bytes that hold whole records, header included. Stored after each record.
-    pub const USED: usize = 8;
-    /// Set in that word once the chunk will get no more.
-    pub const SEALED: u32 = 1 << 31;
-    /// An [`Anchor`](super::Anchor) taken when the chunk was made.
-    pub const ANCHOR: usize = 16;
-    /// Where the records begin.
-    pub const HEADER: usize = 32;
-    /// No chunk is larger.
-    pub const MAX_SIZE: usize = 4 << 20;
-}
+impl Ending {
+    pub fn to_words(self) -> [u32; 2] {
+        match self {
+            Self::Unknown => [1, UNKNOWN],
+            Self::Exited(status) => [2, status.map_or(UNKNOWN, u32::from)],
+            Self::Killed(signal) => [3, signal.into()],
+        }
+    }
 
-/// One instant on both clocks. Two of them give the rate of ticks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Anchor {
-    /// The clock that stamps records.
-    pub ticks: u64,
-    /// The system's monotonic clock.
-    pub nanos: u64,
+    /// `None` for zeros, which mean that it has not ended.
+    pub fn from_words([how, number]: [u32; 2]) -> Option<Self> {
+        Some(match (how, u8::try_from(number)) {
+            (0, _) => return None,
+            (2, status) => Self::Exited(status.ok()),
+            (3, Ok(signal)) => Self::Killed(signal),
+            _ => Self::Unknown,
+        })
+    }
 }

@@ -1,32 +1,57 @@
 //! Reads what a C caller passes, which may be null, short, or of a type that is not known.
 
-use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 use std::mem::offset_of;
 use std::ptr;
+use std::slice::from_raw_parts;
 
 use nvtx_protocol::abi::{self, EventAttributes, Handle, ResourceAttributes};
 use nvtx_protocol::record::{LOCAL_TEXT, MAX_DOMAIN, MAX_TEXT};
+
+use crate::bytes::Text;
+
+/// How many items come before the first zero, up to `limit`. Null has none.
+///
+/// # Safety
+/// `items` must be null or end in a zero.
+pub(crate) unsafe fn until_zero<T: Copy + Default + Eq>(items: *const T, limit: usize) -> usize {
+    // SAFETY: the caller vouches for each item up to the zero.
+    let is_zero = |index| unsafe { items.add(index).read_unaligned() } == T::default();
+    if items.is_null() { 0 } else { (0..limit).find(|&index| is_zero(index)).unwrap_or(limit) }
+}
+
+/// The caller's array, or none if that is null or not aligned.
+///
+/// # Safety
+/// `items` must be null or have `count` items, and outlive `'a`.
+#[inline(always)]
+pub(crate) unsafe fn array<'a, T>(items: *const T, count: usize) -> &'a [T] {
+    // SAFETY: the caller vouches for the items.
+    if items.is_null() || !items.is_aligned() {
+        &[]
+    } else {
+        unsafe { from_raw_parts(items, count) }
+    }
+}
 
 /// A character of either width.
 pub(crate) trait Character {
     const MESSAGE_TYPE: i32;
 
-    /// The string's bytes, up to the limit. Null is empty.
+    /// Null is empty.
     ///
     /// # Safety
     /// `text` must be null or end in a zero, and outlive `'a`.
-    unsafe fn read<'a>(text: *const Self) -> Cow<'a, [u8]>;
+    unsafe fn read<'a>(text: *const Self) -> Text<'a>;
 }
 
 impl Character for c_char {
     const MESSAGE_TYPE: i32 = abi::MESSAGE_ASCII;
 
     #[inline]
-    unsafe fn read<'a>(text: *const Self) -> Cow<'a, [u8]> {
+    unsafe fn read<'a>(text: *const Self) -> Text<'a> {
         // SAFETY: the caller vouches for a pointer that is not null.
-        let bytes = if text.is_null() { &[] } else { unsafe { CStr::from_ptr(text) }.to_bytes() };
-        Cow::Borrowed(&bytes[..bytes.len().min(MAX_TEXT)])
+        Text::Narrow(if text.is_null() { &[] } else { unsafe { CStr::from_ptr(text) }.to_bytes() })
     }
 }
 
@@ -37,16 +62,9 @@ impl Character for Wide {
     const MESSAGE_TYPE: i32 = abi::MESSAGE_WIDE;
 
     #[inline(never)]
-    unsafe fn read<'a>(mut text: *const Self) -> Cow<'a, [u8]> {
-        let mut utf8 = String::new();
+    unsafe fn read<'a>(text: *const Self) -> Text<'a> {
         // SAFETY: the caller vouches for each character up to the zero.
-        while let Some(&code @ 1..) = unsafe { text.as_ref() }
-            && utf8.len() + size_of::<char>() <= MAX_TEXT
-        {
-            utf8.push(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER));
-            text = text.wrapping_add(1);
-        }
-        Cow::Owned(utf8.into_bytes())
+        Text::Wide(unsafe { array(text, until_zero(text, MAX_TEXT)) })
     }
 }
 
@@ -55,13 +73,13 @@ impl Character for Wide {
 /// # Safety
 /// `message` must be what `message_type` says, and outlive `'a`.
 #[inline]
-pub(crate) unsafe fn text<'a>(message_type: i32, message: usize) -> Cow<'a, [u8]> {
+pub(crate) unsafe fn text<'a>(message_type: i32, message: usize) -> Text<'a> {
     // SAFETY: the caller vouches for the type.
     unsafe {
         match message_type {
             abi::MESSAGE_ASCII => c_char::read(ptr::with_exposed_provenance(message)),
             abi::MESSAGE_WIDE => Wide::read(ptr::with_exposed_provenance(message)),
-            _ => Cow::Borrowed(&[]),
+            _ => Text::Narrow(&[]),
         }
     }
 }
@@ -112,7 +130,8 @@ pub(crate) trait Versioned: Copy + Default {
     unsafe fn read(given: *const Self) -> Self {
         // SAFETY: the caller vouches for the pointer.
         let size = unsafe { Self::size(given) };
-        if size >= size_of::<Self>() {
+        // No struct is that short: the caller has left the size unset, which Nsight allows.
+        if size >= size_of::<Self>() || size == 0 && !given.is_null() {
             // SAFETY: the caller vouches for that many bytes, and any bits are valid.
             unsafe { given.read_unaligned() }
         } else {

@@ -1,97 +1,109 @@
-//! The memory that one writer appends to.
+//! The memory that one writer appends to, wherever it came from.
 
-use std::alloc::{self, Layout};
 use std::ptr::NonNull;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Release;
 
-use nvtx_protocol::record::{Anchor, ChunkKind, chunk};
+use nvtx_protocol::chunk::{self, Anchor, Kind};
 
 use crate::fill::Fill;
-use crate::sys::Mapping;
 
-/// A header and records. One thread writes it, and any may read what that has published.
-#[derive(Debug)]
-pub struct Chunk {
-    base: NonNull<u8>,
-    size: usize,
-    /// `None` for memory from the heap.
-    mapping: Option<Mapping>,
+/// A thread's first chunks have this size, so that many brief threads take little memory.
+pub(crate) const SMALL: usize = 4 << 10;
+/// Its later ones have this, which holds any record.
+pub(crate) const LARGE: usize = 128 << 10;
+
+/// What a writer asks of its next chunk.
+#[derive(Clone, Copy)]
+pub(crate) struct Request {
+    pub(crate) kind: Kind,
+    /// The bytes that it must have.
+    pub(crate) needed: usize,
+    /// The bytes of the writer's earlier chunks.
+    pub(crate) written: usize,
 }
 
-// SAFETY: the chunk owns its memory.
-unsafe impl Send for Chunk {}
+impl Request {
+    pub(crate) fn needs_large(self) -> bool {
+        self.needed > SMALL
+    }
+
+    pub(crate) fn prefers_large(self) -> bool {
+        self.needs_large() || self.written >= 8 * SMALL
+    }
+}
+
+/// The address of a header and records. One thread writes them, and any may read what that has
+/// published. Whoever has one must know that the memory has not been given back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct RawChunk(pub(crate) NonNull<u8>);
+
 // SAFETY: readers see only published bytes, which the one writer never changes again.
-unsafe impl Sync for Chunk {}
+unsafe impl Send for RawChunk {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for RawChunk {}
 
-impl Chunk {
-    pub(crate) fn on_heap(size: usize, kind: ChunkKind) -> Option<Self> {
-        // SAFETY: the size is at least a header's.
-        let base = NonNull::new(unsafe { alloc::alloc(Self::layout(size.max(chunk::HEADER))?) })?;
-        let chunk = Self { base, size: size.max(chunk::HEADER), mapping: None };
-        Some(chunk.with_header(kind, Anchor::default()))
-    }
-
-    /// `mapping` is at least a page long.
-    pub(crate) fn mapped(mapping: Mapping, kind: ChunkKind, anchor: Anchor) -> Self {
-        Self { base: mapping.base, size: mapping.len, mapping: Some(mapping) }
-            .with_header(kind, anchor)
-    }
-
-    fn layout(size: usize) -> Option<Layout> {
-        Layout::from_size_align(size, align_of::<u64>()).ok()
-    }
-
-    fn with_header(self, kind: ChunkKind, anchor: Anchor) -> Self {
-        // SAFETY: the header is inside the memory, which is aligned and not yet shared.
+impl RawChunk {
+    /// Writes a header, and publishes it.
+    ///
+    /// # Safety
+    /// `base` must be aligned, and the caller's alone for `size` bytes.
+    pub(crate) unsafe fn begin(
+        base: NonNull<u8>,
+        size: usize,
+        kind: Kind,
+        number: u64,
+        anchor: Anchor,
+    ) -> Self {
+        // SAFETY: the caller vouches for the memory.
         unsafe {
-            self.base.add(chunk::SIZE).cast().write(self.size as u32);
-            self.base.add(chunk::USED).cast().write(chunk::HEADER as u32);
-            self.base.add(chunk::ANCHOR).cast().write([anchor.ticks, anchor.nanos]);
-            // Last, so that a process that is killed here leaves a gap rather than a broken header.
-            AtomicU32::from_ptr(self.base.add(chunk::KIND).cast().as_ptr())
-                .store(kind as u32, Release);
+            base.add(chunk::KIND).cast().write(kind as u32);
+            base.add(chunk::SIZE).cast().write(size as u32);
+            base.add(chunk::NUMBER).cast().write(number);
+            base.add(chunk::ANCHOR).cast().write(anchor.to_bytes());
         }
-        self
+        Self(base).fill().publish(chunk::HEADER);
+        Self(base)
     }
 
-    pub(crate) fn base(&self) -> NonNull<u8> {
-        self.base
+    fn field<T>(self, offset: usize) -> T {
+        // SAFETY: the callers name aligned numbers of the header, which never change.
+        unsafe { self.0.add(offset).cast().read() }
     }
 
-    pub(crate) fn size(&self) -> usize {
-        self.size
+    /// `None` if the program has overwritten it.
+    pub fn kind(self) -> Option<Kind> {
+        Kind::of(self.field(chunk::KIND))
     }
 
+    pub(crate) fn size(self) -> usize {
+        self.field::<u32>(chunk::SIZE) as usize
+    }
+
+    /// Its place in the order in which chunks were begun.
+    pub fn number(self) -> u64 {
+        self.field(chunk::NUMBER)
+    }
+
+    /// When it was begun.
+    pub fn anchor(self) -> Anchor {
+        let [ticks, nanos] = self.field(chunk::ANCHOR);
+        Anchor { ticks, nanos }
+    }
+
+    #[inline]
     pub(crate) fn fill(&self) -> &Fill {
-        // SAFETY: `base` is a chunk's, and lives as long as `self`.
-        unsafe { fill_at(self.base) }
+        // SAFETY: the header has an aligned word here, which is only ever accessed atomically.
+        unsafe { self.0.add(chunk::USED).cast().as_ref() }
     }
 
     /// The records published so far, and whether there will be no more.
-    pub fn records(&self) -> (&[u8], bool) {
+    ///
+    /// # Safety
+    /// The chunk must have `size` bytes, and not be given back during `'a`.
+    pub(crate) unsafe fn records<'a>(self, size: usize) -> (&'a [u8], bool) {
         let (used, sealed) = self.fill().observe();
+        let len = used.min(size).saturating_sub(chunk::HEADER);
         // SAFETY: the bytes from the header up to `used` are written, and never change again.
-        let records = unsafe {
-            std::slice::from_raw_parts(self.base.add(chunk::HEADER).as_ptr(), used - chunk::HEADER)
-        };
-        (records, sealed)
-    }
-}
-
-/// # Safety
-/// `base` must be that of a chunk which outlives `'a`.
-#[inline]
-pub(crate) unsafe fn fill_at<'a>(base: NonNull<u8>) -> &'a Fill {
-    // SAFETY: the header has an aligned word here, which is only ever accessed atomically.
-    unsafe { base.add(chunk::USED).cast().as_ref() }
-}
-
-impl Drop for Chunk {
-    fn drop(&mut self) {
-        if let (None, Some(layout)) = (&self.mapping, Self::layout(self.size)) {
-            // SAFETY: `on_heap` allocated this memory with this layout.
-            unsafe { alloc::dealloc(self.base.as_ptr(), layout) };
-        }
+        (unsafe { std::slice::from_raw_parts(self.0.add(chunk::HEADER).as_ptr(), len) }, sealed)
     }
 }

@@ -1,8 +1,14 @@
 //! The clock that stamps records: the CPU's counter where it can be trusted, else the system's.
 
-use nvtx_protocol::record::{Anchor, Kind};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::sys;
+use nvtx_protocol::chunk::Anchor;
+use nvtx_protocol::record::Kind;
+
+use crate::sys::process::SystemClock;
+
+static USES_COUNTER: AtomicBool = AtomicBool::new(false);
 
 /// Where ticks come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,11 +30,22 @@ impl Clock {
         if trusted && counter::is_invariant() && !refused { Self::Counter } else { Self::Monotonic }
     }
 
+    /// The one that this process records with.
     #[inline]
-    pub(crate) fn now(self) -> u64 {
+    pub(crate) fn in_use() -> Self {
+        if USES_COUNTER.load(Relaxed) { Self::Counter } else { Self::Monotonic }
+    }
+
+    pub(crate) fn put_to_use(self) {
+        USES_COUNTER.store(self == Self::Counter, Relaxed);
+    }
+
+    /// The ticks at this instant.
+    #[inline]
+    pub fn now(self) -> u64 {
         match self {
             Self::Counter => counter::read(),
-            Self::Monotonic => sys::monotonic_nanos(),
+            Self::Monotonic => SystemClock::Monotonic.nanos(),
         }
     }
 
@@ -50,7 +67,7 @@ impl Clock {
     pub fn anchor(self) -> Anchor {
         let attempt = |_| {
             let (before, nanos, after) =
-                (self.now_in_order(), sys::monotonic_nanos(), self.now_in_order());
+                (self.now_in_order(), SystemClock::Monotonic.nanos(), self.now_in_order());
             let width = after.wrapping_sub(before);
             let ticks = if self == Self::Counter { before.wrapping_add(width / 2) } else { nanos };
             (width, Anchor { ticks, nanos })

@@ -2,7 +2,7 @@
 //!
 //! The model checks compile this file with loom's atomics in place of these.
 
-use nvtx_protocol::record::chunk::SEALED;
+use nvtx_protocol::chunk::SEALED;
 
 use super::{AtomicU32, Ordering};
 

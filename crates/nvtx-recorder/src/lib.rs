@@ -2,8 +2,11 @@
 //! has no stable API.
 //!
 //! It stamps each call and appends a record to a chunk that belongs to the calling thread. Chunks
-//! come from the heap in a test, and from a mapped file under `nvtx record`. Pairing and nesting
-//! happen later, in `nvtx-trace`.
+//! come from the process's own memory in a test, and from a pool that another process empties under
+//! `nvtx record`. Pairing and nesting happen later.
+//!
+//! No callback allocates, and a thread holds a lock only with its signals blocked, so a signal
+//! handler or an allocator may call NVTX.
 #![doc(hidden)]
 
 /// Where this crate's source is, for the build script that compiles the injected library.
@@ -18,15 +21,20 @@ pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");
 #[path = "."]
 mod supported {
     pub(crate) mod arguments;
-    pub(crate) mod attach;
+    pub mod attach;
+    pub(crate) mod bytes;
     pub(crate) mod callbacks;
-    pub(crate) mod chunk;
+    pub mod chunk;
     pub mod clock;
     pub(crate) mod definitions;
-    pub mod file;
+    pub(crate) mod endings;
     pub(crate) mod fill;
+    pub(crate) mod fork;
     pub mod heap;
-    pub(crate) mod shared;
+    pub(crate) mod local;
+    pub(crate) mod mode;
+    pub mod pool;
+    pub(crate) mod store;
     pub(crate) mod sys;
     pub(crate) mod this_thread;
     pub(crate) mod writer;

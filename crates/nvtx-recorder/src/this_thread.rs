@@ -1,77 +1,49 @@
-//! Each thread's own writer.
+//! Records an event in the calling thread's own chunk.
 
-use std::cell::{Cell, UnsafeCell};
-use std::ffi::{c_uint, c_void};
+use std::ffi::c_uint;
 use std::io::Write;
-use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use nvtx_protocol::record::{ChunkKind, Head};
+use nvtx_protocol::chunk;
+use nvtx_protocol::record::Kind;
 
+use crate::bytes::{Bytes, Tail};
+use crate::chunk::Request;
 use crate::clock::Clock;
-use crate::shared::{self, Mode, Store};
-use crate::sys::{self, KeepErrno};
-use crate::writer::{self, Fields, Room, Writer};
+use crate::heap::hub;
+use crate::local::Local;
+use crate::mode::Flag;
+use crate::store::{STORE, Store};
+use crate::sys::process::{self, KeepErrno, ThreadName};
+use crate::sys::sync::Undisturbed;
+use crate::writer::{Record, Room, Writer};
 
-/// What a thread keeps.
-pub(crate) struct Thread {
-    writer: Option<Writer>,
-    /// The bytes of the chunks that it has had, by which the next one is sized.
-    written: usize,
-    /// How many listeners had started when it took its chunk.
-    listeners: u64,
-}
+/// The key whose destructor tells of a thread's end.
+pub(crate) static EXIT_KEY: OnceLock<c_uint> = OnceLock::new();
 
-/// It has no destructor, so that it still works in other thread-locals' destructors.
-struct Local {
-    inside: Cell<bool>,
-    thread: UnsafeCell<ManuallyDrop<Thread>>,
-}
-
-thread_local! {
-    static LOCAL: Local = const {
-        let thread = Thread::NEW;
-        Local { inside: Cell::new(false), thread: UnsafeCell::new(ManuallyDrop::new(thread)) }
-    };
-}
-
-/// Keeps this thread out of the recorder until [`leave`]. `false` if it is inside already.
-pub(crate) fn enter() -> bool {
-    LOCAL.with(|local| !local.inside.replace(true))
-}
-
-/// # Safety
-/// It must follow an [`enter`] that gave `true`.
-pub(crate) unsafe fn leave() {
-    LOCAL.with(|local| local.inside.set(false));
-}
-
-/// Runs `work`, unless this thread is in the recorder already: a signal handler or an annotated
-/// allocator can call NVTX from there.
+/// Runs `work`, unless this thread is in the recorder already: a signal handler can call NVTX from
+/// there.
 #[inline(always)]
-pub(crate) fn exclusively<T>(work: impl FnOnce(&mut Thread) -> T) -> Option<T> {
-    // SAFETY: a thread-local without a destructor lives as long as its thread.
-    let local = unsafe { &*LOCAL.with(std::ptr::from_ref) };
+pub(crate) fn exclusively<T>(work: impl FnOnce(&Local, &mut Writer) -> T) -> Option<T> {
+    let local = Local::get();
     if local.inside.replace(true) {
         return None;
     }
     compiler_fence(Ordering::SeqCst);
     // SAFETY: `inside` makes this the only reference.
-    let result = work(unsafe { &mut *local.thread.get() });
+    let result = work(local, unsafe { &mut *local.writer.get() });
     compiler_fence(Ordering::SeqCst);
     local.inside.set(false);
     Some(result)
 }
 
-/// Whether to record an event. If not, this has dealt with it.
+/// Whether to record an event.
 #[inline]
 pub(crate) fn is_recording() -> bool {
     #[cold]
-    fn discard() {
-        if Mode::Failed.is_in_force() {
-            count_lost();
-        } else if Mode::JustClosed.change_to(Mode::Idle) {
+    fn announce_end() {
+        if Flag::JustClosed.clear() {
             let _errno = KeepErrno::new();
             let message =
                 b"nvtx-capture: the stream is closed, so further NVTX events are discarded\n";
@@ -79,9 +51,9 @@ pub(crate) fn is_recording() -> bool {
         }
     }
 
-    let is_recording = Mode::Recording.is_in_force();
-    if !is_recording && !Mode::Idle.is_in_force() {
-        discard();
+    let is_recording = Flag::Recording.is_set();
+    if !is_recording && Flag::JustClosed.is_set() {
+        announce_end();
     }
     is_recording
 }
@@ -89,107 +61,125 @@ pub(crate) fn is_recording() -> bool {
 /// Records an event without text, if nothing unusual is needed for that. This calls no function, so
 /// a callback need save no registers unless it fails.
 #[inline(always)]
-pub(crate) fn try_record<const N: usize>(
-    in_order: bool,
-    head: Head,
-    fields: Fields<N>,
-) -> Option<()> {
-    if !Mode::Recording.is_in_force() || shared::clock() != Clock::Counter {
+pub(crate) fn try_record<const N: usize>(in_order: bool, event: Record<N>) -> Option<()> {
+    if !Flag::Recording.is_the_only_one() {
         return None;
     }
     let ticks = Clock::Counter.stamp(in_order);
     exclusively(
         #[inline(always)]
-        |thread| thread.writer.as_mut()?.try_event(ticks, head, fields),
+        |_, writer| writer.try_event(ticks, event),
     )?
 }
 
-/// Records one event, with up to `text_len` bytes of text. `ticks` is asked once there is room, so
+/// Records one event, with `extra` bytes of text and tail. `ticks` is asked once there is room, so
 /// that a range which opens need not include the wait for a new chunk.
 #[inline(always)]
-pub(crate) fn record(ticks: impl FnOnce() -> u64, text_len: usize, write: impl FnOnce(Room<'_>)) {
-    let written = exclusively(|thread| {
-        if !thread.writer.as_ref().is_some_and(|writer| writer.has_room(text_len)) {
-            thread.next_chunk(text_len);
-        }
-        thread.writer.as_mut()?.room(text_len, ticks()).map(write)
-    });
-    if written.flatten().is_none() {
+pub(crate) fn record(ticks: impl FnOnce() -> u64, extra: usize, write: impl FnOnce(Room<'_>)) {
+    if write_if_possible(ticks, extra, write).is_none() {
         count_lost();
     }
 }
 
+#[inline(always)]
+fn write_if_possible(
+    ticks: impl FnOnce() -> u64,
+    extra: usize,
+    write: impl FnOnce(Room<'_>),
+) -> Option<()> {
+    exclusively(
+        #[inline(always)]
+        |local, writer| {
+            if !writer.has_room(extra) || local.is_forked.get() {
+                next_chunk(local, writer, extra)?;
+            }
+            writer.room(extra, ticks()).map(write)
+        },
+    )?
+}
+
+/// Writes a record that has its tail with it, now. It is counted as lost only if it is an event.
+pub(crate) fn record_with<const N: usize>(record: Record<N>, tail: &Tail<'_, impl Bytes + ?Sized>) {
+    let write = |room: Room<'_>| room.event_with(record, tail);
+    if write_if_possible(|| Clock::in_use().now(), tail.len, write).is_none()
+        && record.head.is_event()
+    {
+        count_lost();
+    }
+}
+
+/// The room that `tail` needs with its record, once it has gone ahead in parts if it must.
+#[inline(always)]
+pub(crate) fn prepare_tail<B: Bytes + ?Sized>(tail: &Tail<'_, B>) -> usize {
+    #[cold]
+    #[inline(never)]
+    fn send_parts<B: Bytes + ?Sized>(tail: &Tail<'_, B>) -> usize {
+        for part in tail.parts() {
+            record_with(Record::plain(Kind::Part, 0, [part.from as u32]), &part);
+        }
+        0
+    }
+
+    if tail.is_long() { send_parts(tail) } else { tail.len }
+}
+
 #[cold]
 fn count_lost() {
-    if let Some(store) = Store::get() {
+    if let Some(store) = STORE.get() {
         store.count_lost();
     }
 }
 
-impl Thread {
-    const NEW: Self = Self { writer: None, written: 0, listeners: 0 };
-
-    #[cold]
-    #[inline(never)]
-    fn next_chunk(&mut self, text_len: usize) {
-        let _errno = KeepErrno::new();
-        self.retire_chunk();
-        let Some(store) = Store::get() else { return };
-        // A listener decodes each open chunk from its start, so they stay small while many come and go.
-        let listeners = crate::heap::listeners_started();
-        if std::mem::replace(&mut self.listeners, listeners) != listeners {
-            self.written = 0;
-        }
-        self.writer = store.writer(ChunkKind::Events, writer::room_for(text_len), self.written);
-        if let Some(writer) = &mut self.writer {
-            writer.introduce_thread();
-            self.written = self.written.saturating_add(writer.chunk.size());
-            if let Store::Heap = store {
-                shared::lock().hub.opened(&writer.chunk);
-            }
-            watch_exit();
-        }
+#[cold]
+#[inline(never)]
+fn next_chunk(local: &Local, writer: &mut Writer, extra: usize) -> Option<()> {
+    // Events that are being lost should cost little.
+    let store = STORE.get().filter(|store| writer.chunk().is_some() || store.may_have_room())?;
+    let undisturbed = Undisturbed::new();
+    retire_chunk(local, writer, store, &undisturbed);
+    // A listener decodes each open chunk from its start, so they stay small while many come and go.
+    let listeners = hub::listeners_started();
+    if local.listeners.replace(listeners) != listeners {
+        local.written.set(0);
     }
-
-    fn retire_chunk(&mut self) {
-        let Some(writer) = self.writer.take() else { return };
-        writer.chunk.fill().seal();
-        if let Some(Store::Heap) = Store::get() {
-            shared::lock().hub.sealed(&writer.chunk, writer.events);
-        }
+    let (needed, written) = (Writer::chunk_size_for(extra), local.written.get());
+    *writer = store.writer(Request { kind: chunk::Kind::Events, needed, written }, &undisturbed)?;
+    local.chunk.set(writer.chunk());
+    local.written.set(written.saturating_add(writer.chunk()?.size()));
+    watch_exit();
+    // A thread inherits its name, so in a test most would be named after some other test.
+    if let Store::Heap = store {
+        return Some(());
     }
-
-    /// Lets go of a chunk that another process goes on writing.
-    pub(crate) fn abandon_chunk(&mut self) {
-        *self = Self::NEW;
-    }
+    local.name.set(ThreadName::own());
+    let (name, event) = (local.name.get(), system_name(process::thread_id()));
+    let name = Tail::new(name.bytes());
+    writer.room(name.len, Clock::in_use().now()).map(|room| room.event_with(event, &name))
 }
 
-static EXIT_KEY: OnceLock<c_uint> = OnceLock::new();
+pub(crate) fn system_name(tid: u32) -> Record<1> {
+    Record::plain(Kind::SystemName, 0, [tid])
+}
 
-/// A key's destructor runs after those of Rust's and C++'s thread-locals, and runs again if one of
-/// C's emits an event after it.
-pub(crate) fn watch_exits() -> Option<()> {
-    extern "C" fn on_exit(_: *mut c_void) {
-        exclusively(|thread| {
-            thread.retire_chunk();
-            if let Some(Store::Heap) = Store::get() {
-                shared::lock().hub.forget_thread(sys::thread_id());
-            }
-        });
+pub(crate) fn retire_chunk(
+    local: &Local,
+    writer: &mut Writer,
+    store: &Store,
+    undisturbed: &Undisturbed,
+) {
+    if let Some(chunk) = local.chunk.take() {
+        store.retire(chunk, undisturbed);
     }
-
-    let mut key = 0;
-    // SAFETY: `key` is writable, and NVTX never unloads a tool that started.
-    (unsafe { sys::pthread_key_create(&mut key, on_exit) } == 0).then_some(())?;
-    EXIT_KEY.get_or_init(|| key);
-    Some(())
+    *writer = Writer::NONE;
+    if local.is_forked.take() {
+        Flag::Forked.clear();
+    }
 }
 
 /// Asks to be told when this thread ends.
 pub(crate) fn watch_exit() {
     if let Some(&key) = EXIT_KEY.get() {
         // SAFETY: the key exists, and its destructor does not read the value.
-        unsafe { sys::pthread_setspecific(key, std::ptr::dangling()) };
+        unsafe { process::pthread_setspecific(key, std::ptr::dangling()) };
     }
 }

@@ -1,104 +1,97 @@
 //! Encodes records into a chunk.
 
-use std::ptr::NonNull;
-use std::sync::Arc;
+use nvtx_protocol::chunk;
+use nvtx_protocol::record::{self, Head, Kind, TEXT_PLACES, WORD};
 
-use nvtx_protocol::record::{self, Head, Kind, WORD, chunk};
+use crate::bytes::{Bytes, Tail, Text};
+use crate::chunk::RawChunk;
 
-use crate::chunk::{Chunk, fill_at};
-
-/// The most words that a record has after its head and time.
+/// The most fields that a record has.
 const MAX_FIELDS: usize = 6;
-/// Bytes for the longest record without text, and for a `Time` record before it and before a text.
-const RECORD_ROOM: usize = 20 * WORD;
-/// Bytes for a chunk's header and its first `Time` record, and for a `Thread` record.
-const OPENING: usize = chunk::HEADER + 8 * WORD;
+/// Bytes for an event but for its text and tail: a `Time` record, a `Text` record, and its own.
+const RECORD_ROOM: usize = 24 * WORD;
+/// Bytes for a chunk's header, and for the records that say whose it is and when it began.
+const OPENING: usize = chunk::HEADER + 20 * WORD;
 
-/// The bytes that an event with `text_len` bytes of text needs at most.
-#[inline]
-pub(crate) const fn room_for(text_len: usize) -> usize {
-    RECORD_ROOM + text_len
+/// A record's head and fields. A field that is `None` is left out.
+#[derive(Clone, Copy)]
+pub(crate) struct Record<const N: usize> {
+    pub(crate) head: Head,
+    pub(crate) fields: [Option<u32>; N],
 }
 
-/// A text that is in the chunk already.
-#[derive(Clone, Copy, Default)]
-struct KnownText {
-    /// Of its length word; 0 for none.
-    offset: u32,
-    number: u32,
+impl<const N: usize> Record<N> {
+    #[inline(always)]
+    pub(crate) fn plain(kind: Kind, domain: u32, fields: [u32; N]) -> Self {
+        Self { head: Head::plain(kind, domain, N), fields: fields.map(Some) }
+    }
 }
 
-/// The writing end of a chunk.
+/// The low and the high word.
+#[inline(always)]
+pub(crate) fn halves(value: u64) -> [u32; 2] {
+    [value as u32, (value >> 32) as u32]
+}
+
+/// The writing end of a chunk. All zeros are [`Self::NONE`].
+#[repr(C)]
 pub(crate) struct Writer {
-    base: NonNull<u8>,
+    chunk: Option<RawChunk>,
     used: usize,
-    size: usize,
+    /// An event without text fits while less than this is used.
+    limit: usize,
     ticks: u64,
-    /// The events written, for a reader that must drop the chunk unread.
-    pub(crate) events: u32,
-    texts: u32,
-    pub(crate) chunk: Arc<Chunk>,
-    /// By hash, so that a name which is passed inline again and again is stored once a chunk.
-    known_texts: [KnownText; 128],
+    /// For each place, which a hash chooses, the word at which its text's length is, or 0. So a name
+    /// that is passed inline again and again is stored once a chunk.
+    texts: [u16; TEXT_PLACES],
 }
-
-// SAFETY: `base` points into `chunk`, which can be sent.
-unsafe impl Send for Writer {}
 
 impl Writer {
-    /// The size of the smallest chunk that has `room`.
-    pub(crate) const fn chunk_size_for(room: usize) -> usize {
-        OPENING + room
+    /// It has no chunk, and so no room.
+    pub(crate) const NONE: Self =
+        Self { chunk: None, used: 0, limit: 0, ticks: 0, texts: [0; TEXT_PLACES] };
+
+    /// The size of the smallest chunk with room for an event and this many bytes of text and tail.
+    pub(crate) const fn chunk_size_for(extra: usize) -> usize {
+        OPENING + RECORD_ROOM + extra + 1
     }
 
-    /// Begins a new chunk, which no other writer may be given.
-    pub(crate) fn new(chunk: Arc<Chunk>, ticks: u64) -> Self {
-        let mut writer = Self {
-            base: chunk.base(),
-            used: chunk::HEADER,
-            size: chunk.size(),
-            ticks,
-            events: 0,
-            texts: 0,
-            chunk,
-            known_texts: [KnownText::default(); 128],
-        };
+    /// Begins a new chunk, which no other writer may be given, with a `Thread` record.
+    pub(crate) fn new(chunk: RawChunk, thread: Record<3>, ticks: u64) -> Self {
+        let limit = chunk.size().saturating_sub(RECORD_ROOM);
+        let mut writer = Self { chunk: Some(chunk), used: chunk::HEADER, limit, ..Self::NONE };
         if let Some(mut room) = writer.room(0, ticks) {
+            room.append(thread, 0);
             room.set_time();
         }
         writer
     }
 
-    /// Says that the records from here on are this thread's.
-    pub(crate) fn introduce_thread(&mut self) {
-        if let Some(mut room) = self.room(0, self.ticks) {
-            let ids = Fields::of([std::process::id(), crate::sys::thread_id()]);
-            room.record(Head::new(Kind::Thread, 0), ids);
-        }
+    pub(crate) fn chunk(&self) -> Option<RawChunk> {
+        self.chunk
     }
 
-    #[inline]
-    pub(crate) fn has_room(&self, text_len: usize) -> bool {
-        self.size - self.used >= room_for(text_len)
+    #[inline(always)]
+    pub(crate) fn has_room(&self, extra: usize) -> bool {
+        self.used + extra < self.limit
     }
 
-    /// Space for one event at `ticks`, with up to `text_len` bytes of text, if there is that much.
-    #[inline]
-    pub(crate) fn room(&mut self, text_len: usize, ticks: u64) -> Option<Room<'_>> {
-        self.has_room(text_len).then_some(Room { writer: self, ticks, text_len })
+    /// Space for one event at `ticks`, with `extra` bytes of text and tail, if there is that much.
+    #[inline(always)]
+    pub(crate) fn room(&mut self, extra: usize, ticks: u64) -> Option<Room<'_>> {
+        self.has_room(extra).then(|| {
+            // SAFETY: without a chunk the limit is 0.
+            let chunk = unsafe { self.chunk.unwrap_unchecked() };
+            Room { writer: self, chunk, ticks, extra }
+        })
     }
 
     /// Writes and publishes an event without text, if it fits and needs no `Time` record.
     #[inline(always)]
-    pub(crate) fn try_event<const N: usize>(
-        &mut self,
-        ticks: u64,
-        head: Head,
-        fields: Fields<N>,
-    ) -> Option<()> {
+    pub(crate) fn try_event<const N: usize>(&mut self, ticks: u64, event: Record<N>) -> Option<()> {
         let elapsed = ticks.wrapping_sub(self.ticks).try_into().ok()?;
         let mut room = self.room(0, ticks)?;
-        room.append(head, elapsed, fields);
+        room.append(event, elapsed);
         room.publish();
         Some(())
     }
@@ -107,121 +100,133 @@ impl Writer {
 /// Space for one event, which is at most a text and a record.
 pub(crate) struct Room<'a> {
     writer: &'a mut Writer,
+    chunk: RawChunk,
     ticks: u64,
-    /// The bytes of text that still fit.
-    text_len: usize,
-}
-
-/// The words of a record after its head and time. One that is `None` is left out.
-#[derive(Clone, Copy)]
-pub(crate) struct Fields<const N: usize>(pub(crate) [Option<u32>; N]);
-
-impl<const N: usize> Fields<N> {
-    #[inline]
-    pub(crate) fn of(words: [u32; N]) -> Self {
-        Self(words.map(Some))
-    }
-}
-
-/// The low and the high word.
-#[inline]
-pub(crate) fn halves(value: u64) -> [u32; 2] {
-    [value as u32, (value >> 32) as u32]
+    /// The bytes of text and tail that still fit.
+    extra: usize,
 }
 
 impl Room<'_> {
     /// Writes the event, and publishes it.
     #[inline(always)]
-    pub(crate) fn event<const N: usize>(mut self, head: Head, fields: Fields<N>) {
-        self.record(head, fields);
+    pub(crate) fn event<const N: usize>(mut self, event: Record<N>) {
+        self.record(event);
         self.publish();
     }
 
-    /// Writes an event that ends in text, and publishes it.
-    pub(crate) fn event_with_text<const N: usize>(
+    /// Writes the event and its tail, and publishes them. A tail that the room was not made for is
+    /// one that went ahead in parts.
+    #[inline(always)]
+    pub(crate) fn event_with<const N: usize>(
         mut self,
-        head: Head,
-        fields: Fields<N>,
-        text: &[u8],
+        event: Record<N>,
+        tail: &Tail<'_, impl Bytes + ?Sized>,
     ) {
-        self.record(head, fields);
-        self.append_text(text);
+        self.record(Record { head: event.head.with_tail(), ..event });
+        self.append_tail(tail);
         self.publish();
     }
 
     /// The name that stands for `text` in this chunk. Call it at most once.
     #[inline]
-    pub(crate) fn name(&mut self, text: &[u8]) -> u32 {
-        let slot = hash(text) % self.writer.known_texts.len();
-        let known = self.writer.known_texts[slot];
-        // SAFETY: a known offset is that of a length and its text, in this chunk.
-        let is_known = known.offset != 0
-            && unsafe {
-                let stored = self.writer.base.add(known.offset as usize);
-                let len = stored.cast::<u32>().read() as usize;
-                std::slice::from_raw_parts(stored.add(WORD).as_ptr(), len) == text
-            };
-        record::LOCAL_TEXT | if is_known { known.number } else { self.new_name(slot, text) }
+    pub(crate) fn name(&mut self, text: Text<'_>, tail: &Tail<'_, Text<'_>>) -> u32 {
+        let place = match text {
+            Text::Narrow(bytes) => self.place_of(bytes).unwrap_or_else(|_| self.new_name(tail)),
+            Text::Wide(_) => self.new_name(tail),
+        };
+        record::LOCAL_TEXT | place as u32
     }
 
+    /// The place that holds `text`, or else the one that would.
+    #[inline]
+    fn place_of(&self, text: &[u8]) -> Result<usize, usize> {
+        let place = hash(text) % TEXT_PLACES;
+        let at = usize::from(self.writer.texts[place]) * WORD;
+        // SAFETY: the word and the bytes after it are within what this writer has used.
+        let is_known = at != 0
+            && at + WORD + text.len() <= self.writer.used
+            && unsafe {
+                let stored = self.chunk.0.add(at);
+                stored.cast::<u32>().read() as usize == text.len()
+                    && std::slice::from_raw_parts(stored.add(WORD).as_ptr(), text.len()) == text
+            };
+        if is_known { Ok(place) } else { Err(place) }
+    }
+
+    /// Writes the text, and takes it back if it is known: wide text is UTF-8 only then.
     #[inline(never)]
-    fn new_name(&mut self, slot: usize, text: &[u8]) -> u32 {
-        self.record(Head::new(Kind::Text, 0), Fields([]));
-        let number = self.writer.texts;
-        self.writer.known_texts[slot] = KnownText { offset: self.writer.used as u32, number };
-        self.writer.texts += 1;
-        self.append_text(text);
-        number
+    fn new_name(&mut self, tail: &Tail<'_, Text<'_>>) -> usize {
+        let before = (self.writer.used, self.writer.ticks);
+        let text = Record::plain(Kind::Text, 0, [0]);
+        self.record(Record { head: text.head.with_tail(), ..text });
+        let (at, len) = (self.writer.used, tail.len.min(self.extra));
+        self.append_tail(tail);
+        // SAFETY: the record's field, length and bytes are in this room.
+        unsafe {
+            let length = self.chunk.0.add(at);
+            match self.place_of(std::slice::from_raw_parts(length.add(WORD).as_ptr(), len)) {
+                Ok(place) => {
+                    (self.writer.used, self.writer.ticks) = before;
+                    place
+                }
+                Err(place) => {
+                    length.sub(WORD).cast().write(place as u32);
+                    self.writer.texts[place] = (at / WORD) as u16;
+                    place
+                }
+            }
+        }
     }
 
     #[inline(always)]
-    fn record<const N: usize>(&mut self, head: Head, fields: Fields<N>) {
+    fn record<const N: usize>(&mut self, record: Record<N>) {
         let elapsed =
             u32::try_from(self.ticks.wrapping_sub(self.writer.ticks)).unwrap_or_else(|_| {
                 self.set_time();
                 0
             });
-        self.append(head, elapsed, fields);
-    }
-
-    #[cold]
-    fn set_time(&mut self) {
-        self.append(Head::new(Kind::Time, 0), 0, Fields::of(halves(self.ticks)));
+        self.append(record, elapsed);
     }
 
     #[inline(always)]
-    fn append<const N: usize>(&mut self, head: Head, elapsed: u32, fields: Fields<N>) {
+    fn set_time(&mut self) {
+        self.append(Record::plain(Kind::Time, 0, halves(self.ticks)), 0);
+    }
+
+    #[inline(always)]
+    fn append<const N: usize>(&mut self, record: Record<N>, elapsed: u32) {
         const { assert!(N <= MAX_FIELDS) };
-        let (base, mut used) = (self.writer.base, self.writer.used);
+        let (base, mut used) = (self.chunk.0, self.writer.used);
         let mut put = |word: u32| {
             // SAFETY: `RECORD_ROOM` covers all the records of one event, and `used` is a whole word.
             unsafe { base.add(used).cast().write(word) };
             used += WORD;
         };
-        put(head.0);
+        put(record.head.0);
         put(elapsed);
-        fields.0.iter().for_each(|field| field.map_or((), &mut put));
+        record.fields.iter().for_each(|field| field.map_or((), &mut put));
         (self.writer.used, self.writer.ticks) = (used, self.ticks);
     }
 
-    fn append_text(&mut self, text: &[u8]) {
-        let len = text.len().min(std::mem::take(&mut self.text_len));
-        let padded = len.next_multiple_of(WORD);
-        // SAFETY: the room has `len` bytes for text, and `RECORD_ROOM` the length and padding.
+    #[inline(always)]
+    fn append_tail(&mut self, tail: &Tail<'_, impl Bytes + ?Sized>) {
+        // SAFETY: the room has `extra` bytes for tails, and `RECORD_ROOM` their lengths and padding.
         unsafe {
-            let at = self.writer.base.add(self.writer.used);
-            at.add(padded).cast::<u32>().write(0);
-            at.cast::<u32>().write(len as u32);
-            at.add(WORD).as_ptr().copy_from_nonoverlapping(text.as_ptr(), len);
+            let length = self.chunk.0.add(self.writer.used);
+            self.writer.used += WORD;
+            let Some(extra) = self.extra.checked_sub(tail.len) else {
+                return length.cast().write(tail.len as u32 | record::IN_PARTS);
+            };
+            self.extra = extra;
+            self.writer.used += tail.len.next_multiple_of(WORD);
+            length.cast().write(tail.len as u32);
+            tail.copy_to(length.add(WORD).as_ptr());
         }
-        self.writer.used += WORD + padded;
     }
 
-    #[inline]
+    #[inline(always)]
     fn publish(self) {
-        self.writer.events += 1;
-        // SAFETY: the writer keeps its chunk alive.
-        unsafe { fill_at(self.writer.base) }.publish(self.writer.used);
+        self.chunk.fill().publish(self.writer.used);
     }
 }
 

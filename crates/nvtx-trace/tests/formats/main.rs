@@ -5,7 +5,8 @@ mod chrome;
 #[cfg(all(feature = "chrome", feature = "export"))]
 mod export;
 mod limits;
-mod native;
+mod native_v1;
+mod native_v2;
 mod ndjson;
 #[cfg(feature = "nsight")]
 mod nsight;

@@ -1,9 +1,9 @@
 //! Unpacks the recorder's library, which this command carries, where only the user can change it.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, Permissions};
 use std::hash::{DefaultHasher, Hasher};
 use std::io::Write;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -18,13 +18,23 @@ pub fn unpack() -> anyhow::Result<PathBuf> {
     let variable =
         |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-    if let Some(Ok(path)) = cache.map(|cache| unpack_in(&cache.join("nvtx"), user)) {
-        return Ok(path);
+    let temporary = std::path::absolute(std::env::temp_dir().join(format!("nvtx-{user}")))?;
+    let mut folders: Vec<_> = cache.map(|cache| cache.join("nvtx")).into_iter().collect();
+    folders.push(temporary.clone());
+    // Root's program may become another user before it loads the library.
+    if user == 0 {
+        folders.sort_by_key(|folder| !folder.ancestors().skip(1).all(is_open_to_all));
     }
-    let folder = std::path::absolute(std::env::temp_dir().join(format!("nvtx-{user}")))?;
-    unpack_in(&folder, user).with_context(|| {
-        format!("cannot unpack the recorder to {}, nor to XDG_CACHE_HOME", folder.display())
+    let (first, others) = (unpack_in(&folders[0], user), &folders[1..]);
+    let unpacked = others.iter().fold(first, |done, next| done.or_else(|_| unpack_in(next, user)));
+    unpacked.with_context(|| {
+        format!("cannot unpack the recorder to {}, nor to XDG_CACHE_HOME", temporary.display())
     })
+}
+
+/// A folder that is missing would be made private.
+fn is_open_to_all(folder: &Path) -> bool {
+    folder.metadata().is_ok_and(|folder| folder.mode() & 0o001 != 0)
 }
 
 fn unpack_in(folder: &Path, user: u32) -> anyhow::Result<PathBuf> {
@@ -32,6 +42,7 @@ fn unpack_in(folder: &Path, user: u32) -> anyhow::Result<PathBuf> {
     let metadata = fs::symlink_metadata(folder)?;
     let is_private = metadata.is_dir() && metadata.uid() == user && metadata.mode() & 0o022 == 0;
     ensure!(is_private, "other users can write to the folder");
+    fs::set_permissions(folder, Permissions::from_mode(0o755))?;
     let flags = rustix::fs::statvfs(folder)?.f_flag;
     ensure!(!flags.contains(StatVfsMountFlags::NOEXEC), "the folder is mounted noexec");
 
@@ -45,6 +56,7 @@ fn unpack_in(folder: &Path, user: u32) -> anyhow::Result<PathBuf> {
         ensure!(LIBRARY.len() as u64 <= limit, "it is larger than `ulimit -f` allows");
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(LIBRARY)?;
+        file.as_file().set_permissions(Permissions::from_mode(0o644))?;
         file.persist(&path)?;
     }
     Ok(path)

@@ -4,8 +4,7 @@ use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::time::{Duration, Instant};
 
-use nvtx_protocol::file;
-use nvtx_protocol::record::chunk;
+use nvtx_protocol::{chunk, file};
 use nvtx_trace::{Color, Payload, RangeKind, Timeline};
 
 use super::{NVTX, counts};
@@ -139,7 +138,7 @@ fn a_range_opens_only_once_its_thread_has_a_chunk() {
     sandbox.shell("NVTX_CLOCK=monotonic $NVTX record ./count return 1").ok();
     let bytes = fs::read(sandbox.path("run.nvtx")).unwrap();
     let nanos_of_anchor = |at: usize| u64::from_le_bytes(*bytes[at + 8..].first_chunk().unwrap());
-    let made =
-        nanos_of_anchor(file::ALIGNMENT + chunk::ANCHOR) - nanos_of_anchor(file::FIRST_ANCHOR);
+    let events = bytes.windows(4).position(|word| word == b"EVNT").unwrap();
+    let made = nanos_of_anchor(events + chunk::ANCHOR) - nanos_of_anchor(file::FIRST_ANCHOR);
     assert!(sandbox.recording().range("open").start() >= Duration::from_nanos(made));
 }

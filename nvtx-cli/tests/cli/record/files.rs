@@ -4,7 +4,6 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
-use super::counts;
 use crate::support::{Run, Sandbox};
 
 #[test]
@@ -84,11 +83,11 @@ fn assert_stopped(sandbox: &Sandbox, run: Run, cause: &str) {
 #[test]
 fn a_limit_on_file_size_stops_the_recording_and_not_the_program() {
     let sandbox = Sandbox::with(&["count"]);
-    let script = "ulimit -f 128; $NVTX record -f ./count return 200000";
-    let message = sandbox.shell(script).fails(1);
+    let message = sandbox.shell("ulimit -f 128; $NVTX record true").fails(1);
     assert!(message.contains("cannot unpack the recorder") && message.contains("ulimit -f"));
     sandbox.record(&["true"]).ok();
-    assert_stopped(&sandbox, sandbox.shell(script), "File too large");
+    let run = sandbox.shell("ulimit -f 1024; $NVTX record -f ./count return 200000");
+    assert_stopped(&sandbox, run, "File too large");
 }
 
 #[test]
@@ -102,17 +101,6 @@ fn a_full_disk_stops_the_recording_and_not_the_program() {
     assert_stopped(&sandbox, sandbox.shell(script), "No space left on device");
 }
 
-#[test]
-fn a_file_that_is_moved_away_is_reported_and_its_successor_left_alone() {
-    let sandbox = Sandbox::with(&["count"]);
-    let script = "./count return 5; mv run.nvtx moved.nvtx; echo mine >run.nvtx; ./count return 5";
-    let message = sandbox.record(&["sh", "-c", script]).fails(0);
-    assert!(message.contains("run.nvtx: the file was moved or deleted"), "{message}");
-    assert_eq!(sandbox.read("run.nvtx"), "mine\n");
-    fs::rename(sandbox.path("moved.nvtx"), sandbox.path("run.nvtx")).unwrap();
-    assert_eq!(counts(&sandbox.recording()), [("open", 1), ("step", 5)]);
-}
-
 fn unpacked(sandbox: &Sandbox) -> PathBuf {
     sandbox.record(&["-f", "printenv", "NVTX_INJECTION64_PATH"]).ok().trim_end().into()
 }
@@ -122,12 +110,12 @@ fn set_mode(path: PathBuf, mode: u32) {
 }
 
 #[test]
-fn the_recorder_is_unpacked_to_a_private_folder_and_repaired() {
+fn the_recorder_is_unpacked_where_only_the_user_can_write_and_is_repaired() {
     let sandbox = Sandbox::new();
     let library = unpacked(&sandbox);
     assert_eq!(library.parent().unwrap(), sandbox.path("cache/nvtx"));
     for path in [&library, &sandbox.path("cache/nvtx")] {
-        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0);
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o022, 0);
     }
     let whole = fs::read(&library).unwrap();
     fs::write(&library, &whole[..100]).unwrap();

@@ -84,9 +84,10 @@ fn a_tool_that_fails_to_start_is_asked_once_and_never_called() {
 }
 
 #[test]
-fn a_recorder_that_cannot_open_its_file_leaves_the_program_alone() {
+fn a_recorder_that_cannot_reach_the_command_says_so_and_leaves_the_program_alone() {
     let sandbox = Sandbox::with(&["host"]);
     let plugin = RUST_PLUGIN.to_str().unwrap();
-    let run = sandbox.record(&["env", "NVTX_RECORD_FILE=missing", "./host", plugin]);
-    assert!(run.fails(0).contains("no events"));
+    let run =
+        sandbox.record(&["env", "NVTX_RECORD_POOL=/missing,missing,secret", "./host", plugin]);
+    assert!(run.fails(0).contains("cannot reach `nvtx record`, and is not recorded"));
 }

@@ -2,8 +2,11 @@
 
 mod events;
 mod files;
+mod handlers;
+mod hardship;
 #[path = "../../../../tests/support/headers.rs"]
 mod headers;
+mod identity;
 mod libraries;
 mod process;
 mod soak;
@@ -48,7 +51,8 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.args(args).current_dir(self.path("")).env("NVTX", NVTX);
         command.env("XDG_CACHE_HOME", self.path("cache")).env("TMPDIR", self.path(""));
-        for name in ["NVTX_INJECTION64_PATH", "NVTX_FILTER", "NVTX_CLOCK"] {
+        std::fs::create_dir_all(self.path("cache")).unwrap();
+        for name in ["NVTX_INJECTION64_PATH", "NVTX_FILTER", "NVTX_CLOCK", "RANK"] {
             command.env_remove(name);
         }
         command
@@ -70,6 +74,12 @@ impl Sandbox {
     #[track_caller]
     fn recording(&self) -> Timeline {
         Timeline::open(self.path("run.nvtx")).unwrap()
+    }
+
+    /// The recording, once a writer that has outlived the command is done with it.
+    fn finished_recording(&self) -> Timeline {
+        let mut attempts = (0..200).map(|_| self.recording());
+        attempts.find(|timeline| timeline.warnings().len() == 0).unwrap_or_else(|| self.recording())
     }
 }
 

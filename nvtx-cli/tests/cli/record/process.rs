@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::{NVTX, counts};
 use crate::support::{Run, Sandbox};
@@ -30,8 +31,9 @@ fn the_program_inherits_only_what_it_would_without_us() {
 }
 
 /// `nvtx record`, once its program waits for a signal.
-fn waiting(sandbox: &Sandbox) -> Child {
-    let mut command = sandbox.recorder(&["-f", "./signals", "same-group"]);
+fn waiting(sandbox: &Sandbox, group: &str) -> Child {
+    let mut command = sandbox.recorder(&["-f", "./signals", group]);
+    command.process_group(0);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     child
@@ -41,9 +43,24 @@ fn waiting(sandbox: &Sandbox) -> Child {
 fn signals_reach_the_program() {
     let sandbox = Sandbox::with(&["signals"]);
     for signal in [Signal::TERM, Signal::INT, Signal::HUP, Signal::USR1] {
-        let mut child = waiting(&sandbox);
+        let mut child = waiting(&sandbox, "same-group");
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(signal.as_raw()));
+    }
+}
+
+#[test]
+fn a_signal_to_the_group_reaches_the_program_once() {
+    let sandbox = Sandbox::with(&["signals"]);
+    // Unlike the others, a real-time signal that comes twice is never merged into one.
+    for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGRTMIN()] {
+        for group in ["same-group", "own-group"] {
+            let mut child = waiting(&sandbox, group);
+            // SAFETY: the C library leaves this signal to programs.
+            let sent = unsafe { Signal::from_raw_unchecked(signal) };
+            kill_process_group(Pid::from_child(&child), sent).unwrap();
+            assert_eq!(child.wait().unwrap().code(), Some(signal), "{group}");
+        }
     }
 }
 
@@ -62,7 +79,7 @@ fn the_terminals_signals_reach_the_program_once() {
 #[test]
 fn killing_the_command_kills_the_program_and_keeps_the_file() {
     let sandbox = Sandbox::with(&["signals"]);
-    let mut child = waiting(&sandbox);
+    let mut child = waiting(&sandbox, "same-group");
     child.kill().unwrap();
     // The pipe closes when the program ends, which prints more if it outlives its wait.
     assert_eq!(child.wait_with_output().unwrap().stdout, b"");

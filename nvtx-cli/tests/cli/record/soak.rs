@@ -4,6 +4,8 @@ use super::counts;
 use crate::support::Sandbox;
 
 const LASTING: usize = 64;
+/// How much of it is used depends on how far the writer falls behind.
+const POOL_KB: usize = 130 << 10;
 
 fn soak(each: usize) {
     let sandbox = Sandbox::with(&["soak"]);
@@ -13,9 +15,7 @@ fn soak(each: usize) {
         printed.split_whitespace().map(|word| word.parse().unwrap()).collect();
     let growth = |column: usize| figures[9 + column].saturating_sub(figures[column]);
     assert!(growth(0) <= 512, "anonymous memory grew");
-    // A thread keeps one chunk of the file mapped, a sixteenth of what it has written.
-    let file = sandbox.path("run.nvtx").metadata().unwrap().len() as usize >> 10;
-    assert!(growth(1) <= file / 16, "resident memory grew");
+    assert!(figures[10] <= POOL_KB + (16 << 10), "resident memory outgrew the pool");
     assert!(growth(2) <= 16, "mappings piled up");
 
     let timeline = sandbox.recording();

@@ -1,0 +1,13 @@
+//! Version 2: chunks that one writer has appended, of records that can be skipped.
+
+mod clocks;
+mod definitions;
+mod descriptions;
+mod extensions;
+mod file;
+mod processes;
+mod records;
+
+pub use definitions::Definitions;
+pub(super) use file::read;
+pub use records::ChunkDecoder;

@@ -1,0 +1,67 @@
+//! An event's payloads, as they are stored. They are copied, and decoded by whoever reads them.
+
+use nvtx_protocol::ext::entry::{self, types};
+use nvtx_protocol::ext::payload::Data;
+use nvtx_protocol::record::{MAX_PAYLOADS, NOT_COPIED};
+
+use crate::arguments::{array, until_zero};
+use crate::bytes::Bytes;
+
+/// No event has more.
+const MOST: usize = 1 << 16;
+
+pub(super) struct Payloads<'a>(&'a [Data]);
+
+impl Payloads<'_> {
+    /// # Safety
+    /// `list` must be null or have `count` payloads, each null or readable for its size, for as long
+    /// as the result lives.
+    #[inline(always)]
+    pub(super) unsafe fn new(list: *const Data, count: usize) -> Self {
+        // SAFETY: the caller vouches for the list.
+        Self(unsafe { array(list, count.min(MOST)) })
+    }
+}
+
+impl Bytes for Payloads<'_> {
+    #[inline(always)]
+    fn each(&self, put: &mut impl FnMut(&[u8])) {
+        let mut left = MAX_PAYLOADS;
+        for payload in self.0 {
+            let size = match payload.size {
+                _ if payload.bytes.is_null() => 0,
+                // SAFETY: `new` was told that the payload is readable.
+                Data::UNKNOWN_SIZE => unsafe { size_of_string(payload) },
+                size => size,
+            };
+            let is_copied = size <= left;
+            let mut head = [0; 20];
+            head[..8].copy_from_slice(&payload.schema_id.to_le_bytes());
+            head[8..16].copy_from_slice(&payload.bytes.addr().to_le_bytes());
+            head[16..]
+                .copy_from_slice(&if is_copied { size as u32 } else { NOT_COPIED }.to_le_bytes());
+            put(&head);
+            if is_copied {
+                left -= size;
+                // SAFETY: as above.
+                put(unsafe { array(payload.bytes.cast(), size) });
+            }
+        }
+    }
+}
+
+/// The bytes of a string and its zero. Nothing else has an end that can be found.
+#[cold]
+unsafe fn size_of_string(payload: &Data) -> usize {
+    let text = payload.bytes;
+    // SAFETY: a string without a size ends in a zero of its own width.
+    let units = unsafe {
+        match payload.schema_id {
+            types::STRING | types::STRING_UTF8 => until_zero(text.cast::<u8>(), MAX_PAYLOADS),
+            types::STRING_UTF16 => until_zero(text.cast::<u16>(), MAX_PAYLOADS),
+            types::STRING_UTF32 => until_zero(text.cast::<u32>(), MAX_PAYLOADS),
+            _ => return Data::UNKNOWN_SIZE,
+        }
+    };
+    (units + 1) * entry::size_of_type(payload.schema_id).unwrap_or(1)
+}
