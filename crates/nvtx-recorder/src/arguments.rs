@@ -26,12 +26,11 @@ pub(crate) unsafe fn until_zero<T: Copy + Default + Eq>(items: *const T, limit: 
 /// `items` must be null or have `count` items, and outlive `'a`.
 #[inline(always)]
 pub(crate) unsafe fn array<'a, T>(items: *const T, count: usize) -> &'a [T] {
-    // SAFETY: the caller vouches for the items.
     if items.is_null() || !items.is_aligned() {
-        &[]
-    } else {
-        unsafe { from_raw_parts(items, count) }
+        return &[];
     }
+    // SAFETY: the caller vouches for the items.
+    unsafe { from_raw_parts(items, count) }
 }
 
 /// A character of either width.

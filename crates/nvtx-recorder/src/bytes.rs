@@ -10,6 +10,35 @@ pub(crate) trait Bytes {
     fn each(&self, put: &mut impl FnMut(&[u8]));
 }
 
+/// Bytes that are quick to copy: a few words that are known, and then a few of the caller's.
+pub(crate) struct Words<'a, const N: usize> {
+    pub(crate) known: [u32; N],
+    pub(crate) given: &'a [u64],
+}
+
+impl<const N: usize> Words<'_, N> {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        N * WORD + size_of_val(self.given)
+    }
+
+    /// # Safety
+    /// `to` must be aligned to a word, and writable for the length.
+    #[inline(always)]
+    pub(crate) unsafe fn copy_to(&self, to: *mut u32) {
+        // SAFETY: the caller vouches for the room.
+        unsafe {
+            to.cast::<[u32; N]>().write(self.known);
+            for (index, number) in self.given.iter().enumerate() {
+                // Volatile, or this becomes `memcpy`, whose wide loads must wait for narrow stores.
+                to.add(N + 2 * index)
+                    .cast::<u64>()
+                    .write_unaligned(std::ptr::read_volatile(number));
+            }
+        }
+    }
+}
+
 impl Bytes for [u8] {
     #[inline(always)]
     fn each(&self, put: &mut impl FnMut(&[u8])) {

@@ -8,7 +8,7 @@ use std::sync::atomic::{Ordering, compiler_fence};
 use nvtx_protocol::chunk;
 use nvtx_protocol::record::Kind;
 
-use crate::bytes::{Bytes, Tail};
+use crate::bytes::{Bytes, Tail, Words};
 use crate::chunk::Request;
 use crate::clock::Clock;
 use crate::heap::hub;
@@ -62,13 +62,23 @@ pub(crate) fn is_recording() -> bool {
 /// a callback need save no registers unless it fails.
 #[inline(always)]
 pub(crate) fn try_record<const N: usize>(in_order: bool, event: Record<N>) -> Option<()> {
+    try_record_with::<N, 0>(in_order, event, None)
+}
+
+/// The same, for an event that may have a tail.
+#[inline(always)]
+pub(crate) fn try_record_with<const N: usize, const M: usize>(
+    in_order: bool,
+    event: Record<N>,
+    tail: Option<Words<'_, M>>,
+) -> Option<()> {
     if !Flag::Recording.is_the_only_one() {
         return None;
     }
     let ticks = Clock::Counter.stamp(in_order);
     exclusively(
         #[inline(always)]
-        |_, writer| writer.try_event(ticks, event),
+        |_, writer| writer.try_event(ticks, event, tail),
     )?
 }
 

@@ -3,7 +3,7 @@
 use nvtx_protocol::chunk;
 use nvtx_protocol::record::{self, Head, Kind, TEXT_PLACES, WORD};
 
-use crate::bytes::{Bytes, Tail, Text};
+use crate::bytes::{Bytes, Tail, Text, Words};
 use crate::chunk::RawChunk;
 
 /// The most fields that a record has.
@@ -88,10 +88,25 @@ impl Writer {
 
     /// Writes and publishes an event without text, if it fits and needs no `Time` record.
     #[inline(always)]
-    pub(crate) fn try_event<const N: usize>(&mut self, ticks: u64, event: Record<N>) -> Option<()> {
+    pub(crate) fn try_event<const N: usize, const M: usize>(
+        &mut self,
+        ticks: u64,
+        mut event: Record<N>,
+        tail: Option<Words<'_, M>>,
+    ) -> Option<()> {
         let elapsed = ticks.wrapping_sub(self.ticks).try_into().ok()?;
-        let mut room = self.room(0, ticks)?;
+        let mut room = self.room(tail.as_ref().map_or(0, Words::len), ticks)?;
+        event.head = if tail.is_some() { event.head.with_tail() } else { event.head };
         room.append(event, elapsed);
+        if let Some(tail) = tail {
+            // SAFETY: the room was made for the tail, and `RECORD_ROOM` covers its length.
+            unsafe {
+                let length = room.chunk.0.add(room.writer.used).cast::<u32>();
+                room.writer.used += WORD + tail.len();
+                length.write(tail.len() as u32);
+                tail.copy_to(length.add(1).as_ptr());
+            }
+        }
         room.publish();
         Some(())
     }

@@ -13,7 +13,7 @@ use crate::arguments::{self, Character, Versioned, domain_id, string_id};
 use crate::bytes::Tail;
 use crate::clock::{Clock, needs_order};
 use crate::definitions;
-use crate::this_thread::{is_recording, prepare_tail, record, try_record};
+use crate::this_thread::{is_recording, prepare_tail, record, try_record, try_record_with};
 use crate::writer::{Record, Room, halves};
 
 /// Depths are not tracked, which is what this value tells a caller.
@@ -83,8 +83,10 @@ pub(super) unsafe fn record_attributes(
     unsafe {
         if let Some(event) = EventAttributes::in_place(given)
             && event.message_type == abi::MESSAGE_REGISTERED
-            && event.payload_type != PAYLOAD_TYPE
         {
+            if event.payload_type == PAYLOAD_TYPE {
+                return record_with_fields(kind, domain, event, id);
+            }
             let name = string_id(event.message);
             let in_order = needs_order(kind) && !definitions::follows_own_event(name);
             if try_record(in_order, encode(kind, domain, event, name, id)).is_some() {
@@ -92,6 +94,30 @@ pub(super) unsafe fn record_attributes(
             }
         }
         record_any_attributes(kind, domain, given, id);
+    }
+}
+
+/// # Safety
+/// The attributes' payload must be an array as the extension has them.
+#[inline(always)]
+unsafe fn payloads_of(event: &EventAttributes) -> Payloads<'_> {
+    let list = std::ptr::with_exposed_provenance(event.payload as usize);
+    // SAFETY: the caller vouches for the array.
+    unsafe { Payloads::new(list, event.reserved.try_into().unwrap_or(0)) }
+}
+
+/// For attributes with a registered name and payloads.
+#[inline(never)]
+unsafe fn record_with_fields(kind: Kind, domain: Handle, event: &EventAttributes, id: Option<u32>) {
+    // SAFETY: the callers have seen the types of the name and the payload.
+    unsafe {
+        std::hint::assert_unchecked(event.payload_type == PAYLOAD_TYPE);
+        std::hint::assert_unchecked(matches!(kind, Kind::Push | Kind::Mark | Kind::Start));
+        let record = encode(kind, domain, event, string_id(event.message), id);
+        let quickly = |words| try_record_with(needs_order(kind), record, Some(words));
+        if payloads_of(event).as_words().and_then(quickly).is_none() {
+            record_any_attributes(kind, domain, event, id);
+        }
     }
 }
 
@@ -122,8 +148,7 @@ unsafe fn record_any_attributes(
                 room.event(encode(kind, domain, event, name, id));
             });
         }
-        let list = std::ptr::with_exposed_provenance(event.payload as usize);
-        let payloads = Payloads::new(list, event.reserved.try_into().unwrap_or(0));
+        let payloads = payloads_of(event);
         let tail = Tail::new(&payloads);
         record_named(ticks, message, prepare_tail(&tail), |room, name| {
             room.event_with(encode(kind, domain, event, name, id), &tail);

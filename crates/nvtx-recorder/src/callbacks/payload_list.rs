@@ -5,14 +5,27 @@ use nvtx_protocol::ext::payload::Data;
 use nvtx_protocol::record::{MAX_PAYLOADS, NOT_COPIED};
 
 use crate::arguments::{array, until_zero};
-use crate::bytes::Bytes;
+use crate::bytes::{Bytes, Words};
+use crate::writer::halves;
 
 /// No event has more.
 const MOST: usize = 1 << 16;
 
 pub(super) struct Payloads<'a>(&'a [Data]);
 
-impl Payloads<'_> {
+impl<'a> Payloads<'a> {
+    /// The same bytes, if they are one small struct of 64-bit numbers, as our runtime's fields are.
+    #[inline(always)]
+    pub(super) fn as_words(&self) -> Option<Words<'a, 5>> {
+        let &[Data { schema_id, size: size @ ..=256, bytes }] = self.0 else { return None };
+        let numbers = bytes.cast::<u64>();
+        (size.is_multiple_of(8) && numbers.is_aligned() && !numbers.is_null()).then(|| {
+            let ([a, b], [c, d]) = (halves(schema_id), halves(bytes.addr() as u64));
+            // SAFETY: `new` was told that the payload is readable.
+            Words { known: [a, b, c, d, size as u32], given: unsafe { array(numbers, size / 8) } }
+        })
+    }
+
     /// # Safety
     /// `list` must be null or have `count` payloads, each null or readable for its size, for as long
     /// as the result lives.
