@@ -10,6 +10,8 @@ pub mod abi;
 #[doc(hidden)]
 pub mod chunk;
 #[doc(hidden)]
+pub mod ending;
+#[doc(hidden)]
 pub mod ext;
 #[doc(hidden)]
 pub mod file;

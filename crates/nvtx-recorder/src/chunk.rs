@@ -3,6 +3,7 @@
 use std::ptr::NonNull;
 
 use nvtx_protocol::chunk::{self, Anchor, Kind};
+use nvtx_protocol::record::{self, Record};
 
 use crate::fill::Fill;
 
@@ -41,6 +42,14 @@ pub struct RawChunk(pub(crate) NonNull<u8>);
 unsafe impl Send for RawChunk {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for RawChunk {}
+
+/// The process and the thread that a chunk with these records belongs to.
+pub fn author(mut records: &[u8]) -> Option<[u32; 2]> {
+    let first = Record::take(&mut records)
+        .filter(|first| first.head.kind() == Some(record::Kind::Thread))?;
+    let ids = first.fields.as_chunks().0.first_chunk()?;
+    Some(ids.map(u32::from_le_bytes))
+}
 
 impl RawChunk {
     /// Writes a header, and publishes it.

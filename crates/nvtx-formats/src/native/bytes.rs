@@ -29,12 +29,16 @@ pub(super) fn read_at(
     bytes: &mut Vec<u8>,
 ) -> io::Result<bool> {
     bytes.clear();
-    input.seek(SeekFrom::Start(offset))?;
+    // This keeps what is buffered, which may be many small chunks.
+    let position = input.stream_position()?;
+    input.seek_relative(offset.wrapping_sub(position).cast_signed())?;
     Ok(input.take(len as u64).read_to_end(bytes)? == len)
 }
 
 pub(super) fn read_header(input: &mut (impl Read + Seek), len: usize) -> Result<Vec<u8>, Problem> {
     let mut header = Vec::new();
+    // It is read afresh, since it may have changed.
+    input.rewind()?;
     let is_whole = read_at(input, 0, len, &mut header)?;
     is_whole.then_some(header).ok_or_else(|| Problem::invalid("cut off within its header"))
 }

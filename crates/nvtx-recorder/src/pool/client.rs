@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 use std::time::{Duration, Instant};
 
 use nvtx_protocol::chunk;
-use nvtx_protocol::record::{Ending, Kind, Record};
+use nvtx_protocol::ending::Ending;
 
 use super::address::Address;
 use super::layout::{self, Member, MemberId, Pool, SlotId};
 use super::rank::Rank;
-use crate::chunk::{LARGE, RawChunk, Request};
+use crate::chunk::{LARGE, RawChunk, Request, author};
 use crate::sys::process::ThreadName;
 use crate::sys::{memory, sync};
 
@@ -144,10 +144,8 @@ impl Client {
         own.filter_map(move |(slot, _)| {
             let (base, size) = pool.slot(slot);
             // SAFETY: the slot stays mapped. Should it change hands, some other id is read.
-            let (mut records, is_sealed) = unsafe { RawChunk(base).records(size) };
-            let first = Record::take(&mut records).filter(|_| !is_sealed)?;
-            let tid = first.fields.get(4..)?.first_chunk()?;
-            (first.head.kind() == Some(Kind::Thread)).then(|| u32::from_le_bytes(*tid))
+            let (records, is_sealed) = unsafe { RawChunk(base).records(size) };
+            author(records).filter(|_| !is_sealed).map(|[_, tid]| tid)
         })
     }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::Duration;
 
-use nvtx_protocol::record::Ending;
+use nvtx_protocol::ending::Ending;
 
 use super::layout::{self, Member, MemberId, Pool, SlotId};
 use super::rank::Rank;
@@ -100,6 +100,14 @@ impl Pool {
             let (records, is_sealed) = (records.unwrap_or_default(), is_sealed == Some(true));
             Some(Taken { slot, owner, size, chunk, records, is_sealed })
         })
+    }
+
+    /// Says that the slot's chunk will get no more.
+    ///
+    /// # Safety
+    /// That must be so.
+    pub unsafe fn seal(self, slot: SlotId) {
+        RawChunk(self.slot(slot).0).fill().seal();
     }
 
     /// Lets any thread have the slot.

@@ -33,3 +33,11 @@ fn ten_thousand_threads_leave_nothing_behind() {
 fn twenty_million_ranges_are_all_kept_in_flat_memory() {
     soak(300_000);
 }
+
+#[test]
+fn threads_that_cannot_give_their_chunks_back_do_not_use_up_the_pool() {
+    let sandbox = Sandbox::with(&["late"]);
+    // The limit leaves room for fewer than 1,000 chunks.
+    sandbox.shell("ulimit -v 131072; $NVTX record ./late 1500").ok();
+    assert_eq!(counts(&sandbox.recording()), [("late", 1500)]);
+}

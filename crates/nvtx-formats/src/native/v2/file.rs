@@ -4,7 +4,7 @@ use std::io::{Read, Seek};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use nvtx_model::Sink;
-use nvtx_protocol::record::Ending;
+use nvtx_protocol::ending::Ending;
 use nvtx_protocol::{chunk, file};
 
 use super::definitions::Definitions;

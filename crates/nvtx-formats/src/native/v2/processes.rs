@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 use nvtx_model::{Event, EventKind, Sink, Stopped, ThreadId};
-use nvtx_protocol::record::{Ending, UNKNOWN};
+use nvtx_protocol::ending::Ending;
+use nvtx_protocol::record::UNKNOWN;
 
 #[derive(Debug, Default)]
 pub(super) struct Processes {

@@ -2,7 +2,8 @@
 
 use nvtx_model::{Attributes, Color, Event, EventKind, Sink, ThreadId};
 use nvtx_protocol::Payload;
-use nvtx_protocol::record::{self, Ending, Head, Kind, Record, TEXT_PLACES, Tail};
+use nvtx_protocol::ending::Ending;
+use nvtx_protocol::record::{self, Head, Kind, Record, TEXT_PLACES, Tail};
 
 use super::definitions::{Definitions, Site};
 use super::extensions::Origin;

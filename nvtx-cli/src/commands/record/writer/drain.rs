@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use nvtx_protocol::chunk::Kind;
 use nvtx_protocol::record;
+use nvtx_recorder::chunk::author;
 use nvtx_recorder::pool::{MemberId, Pool, SlotId, Taken};
 
 use super::output::{Label, Output};
@@ -39,6 +40,20 @@ impl Drain {
 
     pub fn lost(&self) -> u64 {
         self.pool.lost() + self.dropped
+    }
+
+    /// Seals the chunks of threads that have ended without doing so, as one does whose last event
+    /// comes after its destructors. `has_ended` is given the owner and the thread's id.
+    pub fn seal_abandoned(&self, has_ended: impl Fn(MemberId, u32) -> bool) {
+        // SAFETY: no slot is freed meanwhile.
+        for taken in unsafe { self.pool.taken() }.filter(|taken| !taken.is_sealed) {
+            if taken.chunk.is_some_and(|chunk| chunk.kind() == Some(Kind::Events))
+                && author(taken.records).is_some_and(|[_, tid]| has_ended(taken.owner, tid))
+            {
+                // SAFETY: only that thread wrote to it.
+                unsafe { self.pool.seal(taken.slot) };
+            }
+        }
     }
 
     /// Writes the chunks that are finished, as are all of the `dead`, and if `all` is set what there is

@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use nvtx_protocol::record::Ending;
+use nvtx_protocol::ending::Ending;
 use nvtx_recorder::pool::{MemberId, Pool};
 use rustix::io::Errno;
 use rustix::process::{Pid, WaitOptions};
@@ -148,6 +148,12 @@ impl Family {
         let status = self.status?;
         (!self.members.values().filter_map(|member| member.watched).any(watch::is_gone))
             .then_some(status)
+    }
+
+    /// Whether a thread of a member is known to have ended.
+    pub fn has_ended(&self, id: MemberId, tid: u32) -> bool {
+        let pid = self.members.get(&id).and_then(|member| member.watched);
+        pid.is_some_and(|pid| watch::is_thread_gone(pid, tid))
     }
 
     /// Whether an event may come at any time.

@@ -31,9 +31,10 @@ fn random_word() -> io::Result<String> {
 
 impl Memory {
     pub fn create() -> anyhow::Result<Self> {
-        // The limit on files holds for this one too.
-        let limit = rustix::process::getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX);
-        let size = Pool::size_within(limit).context("it is larger than `ulimit -f` allows")?;
+        // The limit on files holds for this one too, and the program needs most of its addresses.
+        let limit = |of| rustix::process::getrlimit(of).current.unwrap_or(u64::MAX);
+        let size = Pool::size_within(limit(Resource::Fsize).min(limit(Resource::As) / 16));
+        let size = size.context("it is larger than `ulimit -f` or `ulimit -v` allows")?;
         let name = format!("nvtx-{}", random_word()?);
         let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
         let file = File::from(rustix::fs::memfd_create(&name, flags)?);

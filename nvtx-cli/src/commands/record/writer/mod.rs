@@ -10,25 +10,24 @@ mod memory;
 mod output;
 mod program;
 mod records;
+mod rounds;
 mod summary;
 mod watch;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use nvtx_protocol::abi::INJECTION_PATH;
 use nvtx_protocol::chunk::Kind;
-use nvtx_recorder::pool::{Address, Pool};
+use nvtx_recorder::pool::Address;
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 
 use super::outcome::Outcome;
@@ -39,12 +38,9 @@ use destination::Destination;
 use drain::Drain;
 use family::Family;
 use memory::Memory;
-use output::{Moment, Output};
+use output::Output;
 use program::Program;
 use summary::Place;
-
-/// How often the file gets the events of chunks that are not full yet.
-const TICK: Duration = Duration::from_millis(20);
 
 static PROGRAM_HAS_ENDED: AtomicBool = AtomicBool::new(false);
 
@@ -117,7 +113,7 @@ fn record(
     })?;
     destination.keep();
     withdraw();
-    serve(pool, drain, family, command, &Place { given: &path, resolved: &resolved });
+    rounds::run(pool, drain, family, command, &Place { given: &path, resolved: &resolved });
     Ok(())
 }
 
@@ -156,48 +152,4 @@ fn withdraw() {
     // Each process that is watched takes a descriptor.
     let maximum = rustix::process::getrlimit(Resource::Nofile).maximum;
     let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
-}
-
-fn serve(
-    pool: Pool,
-    mut drain: Drain,
-    mut family: Family,
-    command: &UnixStream,
-    place: &Place<'_>,
-) {
-    let (mut next_tick, mut was_recording, mut has_told) = (Instant::now() + TICK, true, false);
-    while !(has_told && family.is_gone()) {
-        pool.await_work(next_tick.saturating_duration_since(Instant::now()));
-        let moment = Moment::now(pool.clock());
-        drain.add(Kind::Definitions, &family.notice_members());
-        let deaths = family.take_deaths();
-        let (status, is_recording) = (family.status(), family.is_recording());
-        let is_ending = status.is_some() && !has_told;
-        let is_tick = Instant::now() >= next_tick || is_ending || is_recording != was_recording;
-        if is_tick {
-            next_tick = Instant::now() + if is_recording { TICK } else { 50 * TICK };
-        }
-        // While only processes that never recorded are left, the file is complete, and stays as it is.
-        if !(is_recording || was_recording || is_ending) {
-            continue;
-        }
-        was_recording = is_recording;
-
-        drain.recover();
-        drain.round(is_tick, &deaths.members);
-        drain.add(Kind::Events, &deaths.records);
-        deaths.members.into_iter().for_each(|member| pool.free_member(member));
-        if is_tick {
-            if drain.recover() {
-                drain.round(true, &[]);
-            }
-            drain.output.report(moment, drain.lost(), is_recording, status.map(watch::ending_of));
-        }
-        if let Some(status) = status.filter(|_| is_ending) {
-            let messages = summary::conclude(&mut drain, pool, place);
-            Outcome { status, lingers: !family.is_gone(), messages }.send(command);
-            let _ = command.shutdown(Shutdown::Write);
-            has_told = true;
-        }
-    }
 }

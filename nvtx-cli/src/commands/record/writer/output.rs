@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, IoSlice, Seek};
+use std::os::fd::IntoRawFd;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use nvtx_protocol::chunk::{self, Anchor};
+use nvtx_protocol::ending::Ending;
 use nvtx_protocol::file;
-use nvtx_protocol::record::Ending;
 use nvtx_recorder::clock::Clock;
 
 /// One instant on all the clocks.
@@ -46,8 +47,6 @@ pub struct Output {
     header: [u8; file::HEADER],
     /// Where the next chunk goes.
     end: u64,
-    /// The file's length, as this process has made it.
-    len: u64,
     /// The first failure stops the recording, so that the file is whole up to a point.
     pub error: Option<io::Error>,
     pub tampering: Option<Tampering>,
@@ -58,7 +57,7 @@ impl Output {
     pub fn begin(file: File, clock: Clock, program: u32) -> io::Result<Self> {
         let (now, end) = (Moment::now(clock), file::HEADER as u64);
         let header = [0; file::HEADER];
-        let mut output = Self { file, header, end, len: end, error: None, tampering: None };
+        let mut output = Self { file, header, end, error: None, tampering: None };
         output.set(0, &file::MAGIC);
         output.set(file::VERSION, &file::CURRENT_VERSION.to_le_bytes());
         output.set(file::COUNTER, &u32::from(clock == Clock::Counter).to_le_bytes());
@@ -108,9 +107,9 @@ impl Output {
                 let written = io::Write::write_vectored(&mut file, parts)?;
                 IoSlice::advance_slices(&mut parts, written);
             }
-            if room.is_some() { file.set_len(end) } else { Ok(()) }
+            if room.is_some() { file.write_all_at(&[0], end - 1) } else { Ok(()) }
         })?;
-        (self.end, self.len) = (end, end);
+        self.end = end;
         Some(offset)
     }
 
@@ -160,11 +159,11 @@ impl Output {
     /// Begins again if the file has been truncated, and says whether it did.
     pub fn recover(&mut self) -> bool {
         let mut start = [0; file::PROGRESS];
-        let (Ok(found), Ok(read)) = (self.file.metadata(), self.file.read_at(&mut start, 0)) else {
-            return false;
-        };
+        // On NFS, asking for the length would wait until all that is written has been sent.
+        let last = self.file.read_at(&mut [0], self.end - 1);
+        let (Ok(last), Ok(read)) = (last, self.file.read_at(&mut start, 0)) else { return false };
         let has_header = start[..read] == self.header[..read];
-        if !self.is_ours() || has_header && found.len() >= self.len {
+        if !self.is_ours() || has_header && last == 1 {
             return false;
         }
         // A write just after a truncation leaves zeros before it.
@@ -172,12 +171,22 @@ impl Output {
             self.tampering = Some(Tampering::Overwritten);
             return false;
         }
-        (self.end, self.len) = (file::HEADER as u64, file::HEADER as u64);
+        self.end = file::HEADER as u64;
         (self.tampering, self.error) = (Some(Tampering::Truncated), None);
         self.set(file::END, &self.end.to_le_bytes());
         let header = self.header;
         self.attempt(|file| file.set_len(0).and_then(|()| file.write_all_at(&header, 0)));
         true
+    }
+
+    /// A file system on another host takes what was written, and says if it cannot, only at a `close`.
+    pub fn flush(&mut self) {
+        // SAFETY: the copy of the descriptor is nothing else's.
+        let close = |copy: File| unsafe { libc::close(copy.into_raw_fd()) };
+        self.attempt(|file| match file.try_clone().map(close) {
+            Ok(-1) => Err(io::Error::last_os_error()),
+            _ => Ok(()),
+        });
     }
 
     pub fn is_deleted(&self) -> bool {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use nvtx_protocol::record::{Ending, Head, Kind, UNKNOWN, WORD};
+use nvtx_protocol::ending::Ending;
+use nvtx_protocol::record::{Head, Kind, UNKNOWN, WORD};
 use nvtx_recorder::pool::{Joined, Rank};
 
 fn record(kind: Kind, fields: &[u32], text: Option<&[u8]>) -> Vec<u8> {

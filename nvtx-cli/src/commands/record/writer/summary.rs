@@ -40,6 +40,7 @@ fn find(output: &mut Output, place: &Place<'_>) -> (String, Option<String>) {
 /// One line for each thing to say.
 pub fn conclude(drain: &mut Drain, pool: Pool, place: &Place<'_>) -> String {
     let (name, deleted) = find(&mut drain.output, place);
+    drain.output.flush();
     let tampered = drain.output.tampering.map(|tampering| match tampering {
         Tampering::Truncated => {
             "the file was truncated while the program ran, so it lacks the events before that"

@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use nvtx_protocol::record::Ending;
+use nvtx_protocol::ending::Ending;
 use rustix::event::{PollFd, PollFlags};
 use rustix::io::Errno;
 use rustix::process::{Pid, PidfdFlags};
@@ -17,6 +17,12 @@ pub fn ending_of(status: ExitStatus) -> Ending {
 
 pub fn is_gone(pid: Pid) -> bool {
     rustix::process::test_kill_process(pid) == Err(Errno::SRCH)
+}
+
+pub fn is_thread_gone(pid: Pid, tid: u32) -> bool {
+    // SAFETY: it takes only numbers, and signal 0 is not sent.
+    let failed = unsafe { libc::syscall(libc::SYS_tgkill, pid.as_raw_pid(), tid, 0) } != 0;
+    failed && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
 }
 
 pub struct Watch {
