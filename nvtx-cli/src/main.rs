@@ -1,6 +1,7 @@
 //! The `nvtx` command: flags in, library calls, text out.
 
 mod commands;
+mod condition;
 #[cfg(all(test, manual))]
 mod documented;
 mod filters;

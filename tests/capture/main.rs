@@ -12,6 +12,7 @@ mod isolation;
 mod model;
 mod outside;
 mod replay;
+mod stealing;
 mod threads;
 mod tree;
 

@@ -21,7 +21,8 @@ mod warning;
 
 pub use cover::Cover;
 pub use event::{
-    Attributes, Color, Ending, Event, EventKind, RangeKind, ThreadId, Value, reserved,
+    Attributes, Color, Ending, Event, EventKind, RangeKind, ThreadId, UNNAMED_DOMAIN, Value,
+    reserved,
 };
 pub use intervals::{Label, Order, Point, SpanKey, Spans, Time};
 pub use nvtx_protocol::Payload;

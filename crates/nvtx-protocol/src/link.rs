@@ -9,6 +9,9 @@ pub const DOMAIN: &str = "nvtx.links";
 /// The payload of a [`Link::Continue`] whose range stays on its thread's stack. With 0 it leaves.
 pub const GUARD: u64 = 1;
 
+/// What the name of a [`Link::Name`] mark begins with.
+pub const NAME_PREFIX: &str = "name ";
+
 /// What a link mark says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
@@ -102,7 +105,7 @@ impl Link {
     pub fn parse(name: &str) -> Option<(Self, &str)> {
         Self::named(name)
             .map(|link| (link, ""))
-            .or_else(|| Some((Self::Name, name.strip_prefix("name ")?)))
+            .or_else(|| Some((Self::Name, name.strip_prefix(NAME_PREFIX)?)))
     }
 }
 

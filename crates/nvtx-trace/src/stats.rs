@@ -22,10 +22,11 @@
 //! assert!(verdict.to_string().contains("app:read: inclusive time 10.0 ms -> 15.0 ms (+50.0%)"));
 //! ```
 //!
-//! A range that never closed has no duration. It is counted, and left out of every time.
+//! A range that never closed has no duration. It is counted, and left out of every time. One that its
+//! process's clean exit cut short ends there, and counts as any other.
 
 pub use nvtx_analysis::{
     CallGroup, CallStats, Change, Comparison, Distribution, Failure, Gate, Measure, RangeKey,
     RangeReport, RangeStats, Run, Side, Spread, Status, ThreadStats, Verdict, calls, ranges,
-    threads,
+    ranges_by_exact_name, threads,
 };

@@ -42,6 +42,8 @@ table!("site" SiteTable {
     domain: Lines,
     category: Lines,
     color: Numbers,
+    /// 1 if its ranges end only because their process exited.
+    cut_short: Numbers,
 });
 
 table!("item" ItemTable {
@@ -58,6 +60,12 @@ table!("item" ItemTable {
     payload: Lines,
 });
 
+// The few ranges in which the thread ran tasks of other calls.
+table!("stolen" StolenTable {
+    item: Steps,
+    duration: Numbers,
+});
+
 table!("call" CallTable {
     index: Steps,
     parent: Steps,
@@ -65,12 +73,15 @@ table!("call" CallTable {
     item: Steps,
     start: Steps,
     duration: Numbers,
+    cut_short: Numbers,
 });
 
 table!("task" TaskTable {
     call: Steps,
     start: Steps,
+    /// In the queue.
     wait: Numbers,
+    stolen: Numbers,
     /// The lane of the thread that submitted it.
     submitter: Numbers,
 });
@@ -82,10 +93,15 @@ table!("run" RunTable {
 
 pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> {
     // A task can be submitted before the first range opens.
-    let origin =
-        timeline.calls_and_carriers().map(Call::start).fold(timeline.start(), Duration::min);
+    let origin = timeline
+        .calls()
+        .map(Call::start)
+        .chain(timeline.tasks().map(|task| task.submitted().unwrap_or(task.start())))
+        .fold(timeline.start(), Duration::min);
     let mut items = Items {
         origin,
+        calls: timeline.calls().len(),
+        stolen: StolenTable::default(),
         lanes: Lanes::new(timeline),
         site_positions: HashMap::default(),
         sites: SiteTable::default(),
@@ -103,6 +119,7 @@ pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> 
     write_lanes(&items.lanes, out)?;
     items.sites.write(out)?;
     items.table.write(out)?;
+    items.stolen.write(out)?;
     write_calls(timeline, origin, out)?;
     write_tasks(timeline, origin, out)
 }
@@ -110,6 +127,9 @@ pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> 
 /// The tables that are filled in one pass over the ranges and marks.
 struct Items<'a> {
     origin: Duration,
+    /// How many calls are listed.
+    calls: usize,
+    stolen: StolenTable,
     lanes: Lanes<'a>,
     /// Keyed by the category's name too, since processes may name one category differently.
     site_positions: HashMap<(usize, Option<&'a str>), u64>,
@@ -117,24 +137,9 @@ struct Items<'a> {
     table: ItemTable,
 }
 
-/// Adds what ranges and marks both have.
-macro_rules! add_attributes {
-    ($items:ident, $item:ident) => {
-        let (category, next) = ($item.category(), $items.site_positions.len() as u64);
-        let site = *$items.site_positions.entry(($item.site_position(), category)).or_insert(next);
-        if site == next {
-            $items.sites.name.push($item.name());
-            $items.sites.domain.push($item.domain());
-            $items.sites.color.push($item.color().map(|color| color.rgb().into()));
-            match category {
-                Some(name) => $items.sites.category.push(name),
-                None => $items.sites.category.push_value($item.category_number()),
-            }
-        }
-        $items.table.site.push(site);
-        $items.table.call.push($item.call().map(|call| call.position() as u64));
-        $items.table.payload.push_value($item.payload());
-    };
+/// A lone job's call has no place if other calls took it.
+fn listed(call: Call<'_>, calls: usize) -> Option<u64> {
+    (call.position() < calls).then_some(call.position() as u64)
 }
 
 impl<'a> Items<'a> {
@@ -146,7 +151,11 @@ impl<'a> Items<'a> {
         self.table.starter.push(starter.map(|lane| lane as u64));
         self.table.start.push(nanos(range.start() - self.origin));
         self.table.duration.push(range.duration().map(nanos));
-        add_attributes!(self, range);
+        if let stolen @ 1.. = nanos(range.stolen()) {
+            self.stolen.item.push(range.position() as u64);
+            self.stolen.duration.push(stolen);
+        }
+        self.add_attributes(range);
     }
 
     fn add_mark(&mut self, mark: Mark<'a>) {
@@ -155,7 +164,25 @@ impl<'a> Items<'a> {
         self.table.starter.push(None);
         self.table.start.push(nanos(mark.time() - self.origin));
         self.table.duration.push(0);
-        add_attributes!(self, mark);
+        self.add_attributes(mark.as_range());
+    }
+
+    fn add_attributes(&mut self, item: Range<'a>) {
+        let (category, next) = (item.category(), self.site_positions.len() as u64);
+        let site = *self.site_positions.entry((item.site_position(), category)).or_insert(next);
+        if site == next {
+            self.sites.name.push(item.name());
+            self.sites.domain.push(item.domain());
+            self.sites.color.push(item.color().map(|color| color.rgb().into()));
+            self.sites.cut_short.push(u64::from(item.is_cut_short()));
+            match category {
+                Some(name) => self.sites.category.push(name),
+                None => self.sites.category.push_value(item.category_number()),
+            }
+        }
+        self.table.site.push(site);
+        self.table.call.push(item.call().and_then(|call| listed(call, self.calls)));
+        self.table.payload.push_value(item.payload());
     }
 }
 
@@ -173,20 +200,23 @@ fn write_lanes(lanes: &Lanes<'_>, out: &mut dyn Write) -> io::Result<()> {
 
 fn write_calls(timeline: &Timeline, origin: Duration, out: &mut dyn Write) -> io::Result<()> {
     let mut table = CallTable::default();
-    for call in timeline.calls_and_carriers() {
+    for call in timeline.calls() {
         table.index.push(u64::from(call.index()));
         table.parent.push(call.parent().map(|parent| parent.position() as u64));
         table.item.push(call.range().map(|range| range.position() as u64));
         table.start.push(nanos(call.start() - origin));
         table.duration.push(call.duration().map(nanos));
+        table.cut_short.push(u64::from(call.is_cut_short()));
     }
     table.write(out)
 }
 
 fn write_tasks(timeline: &Timeline, origin: Duration, out: &mut dyn Write) -> io::Result<()> {
     let (mut tasks, mut runs) = (TaskTable::default(), RunTable::default());
+    let calls = timeline.calls().len();
     for task in timeline.tasks() {
-        tasks.call.push(task.call().position() as u64);
+        tasks.call.push(listed(task.call(), calls));
+        tasks.stolen.push(nanos(task.stolen()));
         tasks.start.push(nanos(task.start().saturating_sub(origin)));
         tasks.wait.push(task.queue_wait().map(nanos));
         tasks.submitter.push(task.submitter().map(|thread| thread.position() as u64));

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use nvtx_analysis::PayloadSum;
-use nvtx_model::{Printable, Readable};
+use nvtx_analysis::{Group, PayloadSum};
+use nvtx_model::{Printable, Readable, Value};
 
 /// How a terminal colours a word.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +35,8 @@ pub enum Cell {
     Amount(PayloadSum, &'static str),
     /// With one decimal, for programs too.
     Tenths(f64),
+    /// A number or a `bool`, as people and JSON both write it.
+    Literal(String),
 }
 
 impl Cell {
@@ -63,10 +65,11 @@ impl Cell {
             Self::Amount(PayloadSum::Integer(sum), suffix) => prefixed(sum as f64, suffix),
             Self::Amount(PayloadSum::Float(sum), suffix) => prefixed(sum, suffix),
             Self::Tenths(value) => grouped(tenths(value)),
+            Self::Literal(ref text) => text.clone(),
         }
     }
 
-    /// As a JSON number, unless it is text, empty or not finite.
+    /// As a JSON number or `bool`, unless it is text, empty or not finite.
     pub(super) fn as_number(&self) -> Option<String> {
         let finite = |value: f64| value.is_finite().then(|| value.to_string());
         let thousandths = |value: f64| finite((value * 1e3).round() / 1e3 + 0.0);
@@ -83,6 +86,7 @@ impl Cell {
             Self::Amount(PayloadSum::Integer(sum), _) => Some(sum.to_string()),
             Self::Median(value) | Self::Amount(PayloadSum::Float(value), _) => finite(value),
             Self::Tenths(value) => Some(tenths(value)),
+            Self::Literal(ref text) => Some(text.clone()),
         }
     }
 }
@@ -96,6 +100,18 @@ impl From<String> for Cell {
 impl From<&str> for Cell {
     fn from(text: &str) -> Self {
         text.to_owned().into()
+    }
+}
+
+impl From<&Group> for Cell {
+    fn from(group: &Group) -> Self {
+        match group.value() {
+            Some(Value::Bool(_)) => Self::Literal(group.to_string()),
+            Some(Value::Number(number)) if number.as_f64().is_finite() => {
+                Self::Literal(group.to_string())
+            }
+            _ => group.to_string().into(),
+        }
     }
 }
 

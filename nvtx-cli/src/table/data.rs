@@ -6,11 +6,14 @@ use std::io::{self, Write};
 use nvtx_formats::{spreadsheet_text, write_inert_json};
 use serde_json::Value;
 
-use super::{Cell, Table};
+use super::cell::Cell;
+use super::columns::Table;
 
 pub(super) fn csv(out: &mut dyn Write, table: &Table<'_>) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
-    csv.write_record(table.columns.iter().map(|column| column.name))?;
+    csv.write_record(
+        table.columns.iter().map(|column| spreadsheet_text(&column.name).into_owned()),
+    )?;
     for row in 0..table.rows {
         for cell in table.row(row) {
             let field = match &cell {
@@ -40,7 +43,9 @@ pub(super) fn json(
         for row in 0..table.rows {
             write!(out, "{}\n    {{", if row == 0 { "" } else { "," })?;
             for (index, (column, cell)) in table.columns.iter().zip(table.row(row)).enumerate() {
-                write!(out, "{}\"{}\": ", if index == 0 { "" } else { ", " }, column.name)?;
+                out.write_all(if index == 0 { b"" } else { b", " })?;
+                write_inert_json(&mut *out, &column.name)?;
+                out.write_all(b": ")?;
                 match &cell {
                     Cell::Text(text, _) => write_inert_json(&mut *out, text)?,
                     number => write!(out, "{}", number.as_number().as_deref().unwrap_or("null"))?,

@@ -2,18 +2,23 @@
 
 use std::io::{self, Write};
 
-use super::{Cell, Table};
+use super::cell::Cell;
+use super::columns::{Column, Table};
 
 pub(super) fn print(out: &mut dyn Write, table: &Table<'_>) -> io::Result<()> {
-    let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
-    line(table.columns.iter().map(|column| column.name.to_owned()).collect())?;
-    let rule = |is_text| if is_text { ":--" } else { "--:" }.to_owned();
-    line(table.text_columns().into_iter().map(rule).collect())?;
     let shown = |cell: Cell| match cell {
         // A table is split into cells before all else, so a bar needs its escape even in code.
         Cell::Text(..) => escape(&cell.for_people()).replace('|', r"\|"),
         number => number.for_people(),
     };
+    let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
+    let title = |(place, column): (usize, &Column<'_>)| match Some(place) == table.group {
+        true => shown(Cell::from(&*column.name)),
+        false => column.name.clone(),
+    };
+    line(table.columns.iter().enumerate().map(title).collect())?;
+    let rule = |is_text| if is_text { ":--" } else { "--:" }.to_owned();
+    line(table.text_columns().into_iter().map(rule).collect())?;
     (0..table.rows).try_for_each(|row| line(table.row(row).map(shown).collect()))
 }
 

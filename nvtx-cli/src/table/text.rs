@@ -6,14 +6,16 @@ use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Cell, Table, Tone};
+use super::cell::{Cell, Tone};
+use super::columns::Table;
 
 /// Wider text is not cut: the rest of its row moves to the next line.
 const WIDEST: usize = 56;
 const GAP: usize = 2;
 
 pub(super) fn print(out: &mut dyn Write, table: &Table<'_>) -> io::Result<()> {
-    let mut widths: Vec<usize> = table.columns.iter().map(|column| column.name.width()).collect();
+    let titles = table.columns.iter().map(|column| Cell::from(&*column.name).for_people());
+    let mut widths: Vec<usize> = titles.clone().map(|title| title.width()).collect();
     for row in 0..table.rows {
         for (widest, cell) in widths.iter_mut().zip(table.row(row)) {
             let width = Some(cell.for_people().width()).filter(|&width| width <= WIDEST);
@@ -22,8 +24,7 @@ pub(super) fn print(out: &mut dyn Write, table: &Table<'_>) -> io::Result<()> {
     }
     let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     let layout = Layout { widths, is_text: table.text_columns(), coloured };
-    let titles = table.columns.iter().map(|column| (column.name.to_owned(), Style::new().bold()));
-    layout.line(out, titles)?;
+    layout.line(out, titles.map(|title| (title, Style::new().bold())))?;
     (0..table.rows).try_for_each(|row| {
         layout.line(out, table.row(row).map(|cell| (cell.for_people(), style(&cell))))
     })

@@ -6,6 +6,7 @@ mod support;
 mod diff;
 mod export;
 #[cfg(unix)]
+mod fields;
 mod files;
 #[cfg(recorder)]
 mod record;

@@ -4,6 +4,9 @@ use std::fmt;
 
 use nvtx_protocol::Payload;
 
+/// What a domain is called that has no name, since the empty name is the default domain's.
+pub const UNNAMED_DOMAIN: &str = "(unnamed domain)";
+
 /// How a range was opened and closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RangeKind {

@@ -6,7 +6,7 @@ mod link_mark;
 pub mod reserved;
 mod value;
 
-pub use attributes::{Attributes, Color, RangeKind, ThreadId};
+pub use attributes::{Attributes, Color, RangeKind, ThreadId, UNNAMED_DOMAIN};
 pub use kind::{Ending, Event, EventKind};
 pub(crate) use link_mark::LinkMark;
 pub use value::Value;

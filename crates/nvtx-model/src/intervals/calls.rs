@@ -15,10 +15,13 @@ use crate::event::{Attributes, Event, EventKind, LinkMark, RangeKind, ThreadId};
 /// The ids of continued ranges count from here, above those of start/end ranges.
 const CONTINUED: u64 = 1 << 40;
 
+/// A range's serial, and what it carries.
+type Pushed<'a> = (u64, Attributes<&'a str>);
+
 /// The pushed ranges that NVTX has open.
 #[derive(Default)]
 struct Stacks<'a> {
-    by_domain: HashMap<(ThreadId, &'a str), Vec<(u64, Attributes<&'a str>)>>,
+    by_domain: HashMap<(ThreadId, &'a str), Vec<Pushed<'a>>>,
     domain_of: HashMap<u64, &'a str>,
     /// Those of the next step, held back since an `enter` may have to come first.
     fields: Vec<EventKind<&'a str>>,

@@ -139,7 +139,8 @@ impl TimelineBuilder {
                     let thread = self.threads.advance(id, time);
                     let span =
                         self.threads.open(thread, attributes, Some(Closer::Interval(serial)));
-                    self.set_end(span, end.unwrap_or(OPEN));
+                    self.threads.timeline.spans[span].end = end.unwrap_or(OPEN);
+                    self.threads.note_crossing(span, |parent, own| parent.end < own.end);
                 }
                 Step::Close { serial } => {
                     let thread = self.threads.advance(id, time);
@@ -172,20 +173,6 @@ impl TimelineBuilder {
         self.threads
             .orphans
             .extend(nested_in_order.into_iter().map(|(span, parent)| (span, Scope::Span(parent))));
-    }
-
-    /// Writes an interval's end, and notes it if it crosses the range that it began in.
-    #[inline]
-    fn set_end(&mut self, span: SpanId, end: u64) {
-        let Threads { timeline: Timeline { spans, .. }, sites, outlasting, .. } = &mut self.threads;
-        spans[span].end = end;
-        let parent = spans[span].parent.map(|parent| &spans[parent]);
-        // Ranges of two domains may cross in a stream of calls too, and stay nested there.
-        if parent.is_some_and(|parent| {
-            parent.end < end && sites.of(parent).domain == sites.of(&spans[span]).domain
-        }) {
-            outlasting.push(span);
-        }
     }
 
     fn anchor(&mut self, edge: usize, side: usize, texts: [&str; 2], thread: usize) {

@@ -144,9 +144,9 @@ impl ThreadState {
 
     /// Gives the time since it last did to the innermost pushed range.
     #[inline]
-    pub(super) fn credit_innermost(&mut self, spans: &mut Vec<SpanRow>) {
+    pub(super) fn credit_innermost(&mut self, spans: &mut [SpanRow]) {
         if let Some(span) = self.pushed.top() {
-            spans[span].innermost += self.now - self.credited;
+            spans[span.get()].innermost += self.now - self.credited;
         }
         self.credited = self.now;
     }

@@ -211,7 +211,7 @@ impl Links {
         }
     }
 
-    fn exit(&mut self, job: JobId, thread: &mut ThreadState, spans: &mut Vec<SpanRow>) {
+    fn exit(&mut self, job: JobId, thread: &mut ThreadState, spans: &mut [SpanRow]) {
         let layer = thread.frames.close(Closer::Exit(job)).and_then(|context| context.layer);
         if let Some(Work::Run(run)) = layer.map(|layer| self.layers[layer].work) {
             self.runs[run].row.end = thread.now;

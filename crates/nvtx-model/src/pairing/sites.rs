@@ -102,7 +102,13 @@ impl Sites {
                 (reserved::PAYLOAD, Some(Value::Number(number))) => {
                     (site.payload_type, payload_bits) = number.to_raw()
                 }
-                (reserved::NAME, Some(Value::Text(text))) => site.name = text,
+                (reserved::NAME, Some(Value::Text(text))) => {
+                    // A task's push may carry its template, for a `name` mark to fill in.
+                    if schema.template.is_empty() && symbols.text(site.name).contains('{') {
+                        schema.template = site.name;
+                    }
+                    site.name = text;
+                }
                 (reserved::COLOR, Some(Value::Number(argb))) => {
                     site.color = Some(Color::from_argb(small(argb)))
                 }

@@ -121,9 +121,30 @@ impl Threads {
         let outer = thread.context();
         thread.previous = Previous::Opened(span, outer);
         thread.credit_innermost(&mut self.timeline.spans);
+        let is_in_guard = matches!(thread.frames.top_closer(), Some(Closer::End(_)));
         thread.pushed.open(closer, span);
         thread.frames.open(closer, Context { scope: Scope::Span(span), ..outer });
+        if is_in_guard {
+            self.note_crossing(span, |_, _| true);
+        }
         span
+    }
+
+    /// Notes a pushed range that `may_outlast` its parent. Ranges of two domains have always been
+    /// free to cross, and stay nested.
+    #[inline]
+    pub(super) fn note_crossing(
+        &mut self,
+        span: SpanId,
+        may_outlast: impl Fn(&SpanRow, &SpanRow) -> bool,
+    ) {
+        let own = &self.timeline.spans[span];
+        let parent = own.parent.map(|parent| &self.timeline.spans[parent]);
+        if parent.is_some_and(|parent| {
+            may_outlast(parent, own) && self.sites.of(parent).domain == self.sites.of(own).domain
+        }) {
+            self.outlasting.push(span);
+        }
     }
 
     #[inline]

@@ -1,13 +1,15 @@
 //! Finding ranges by name, and the assertions of tests.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
-use std::fmt::{Display, Write};
 
-use super::views::Range;
+use nvtx_protocol::Payload;
+
+use super::fields::Outcome;
+use super::views::{Counter, Range};
+use super::walk::Step;
+use crate::event::Value;
 use crate::tables::Timeline;
-
-/// A failure shows at most this much of the tree.
-const TREE_LINES: usize = 200;
 
 impl Timeline {
     /// The ranges with this name, in any domain, in order of start.
@@ -65,8 +67,18 @@ impl Timeline {
     pub fn assert_inside(&self, inner: &str, outer: &str) {
         let ranges = self.require(inner);
         self.require(outer);
-        let is_outside = |range: &&Range<'_>| range.ancestors().all(|above| above.name() != outer);
-        if let outside @ 1.. = ranges.iter().filter(is_outside).count() {
+        // For each range on the path from the root, whether it or one above it is named `outer`.
+        let (mut path, mut outside) = (vec![false], 0);
+        self.walk(|step| match step {
+            Step::Enter(range) => {
+                let is_inside = path[path.len() - 1];
+                outside +=
+                    usize::from(!is_inside && range.name() == inner && !range.is_further_poll());
+                path.push(is_inside || range.name() == outer);
+            }
+            Step::Leave => _ = path.pop(),
+        });
+        if outside > 0 {
             let all = ranges.len();
             self.fail(
                 format_args!(
@@ -107,6 +119,92 @@ impl Timeline {
                 format_args!(
                     "expected {name:?} on at least {threads} threads, but it ran on {used}"
                 ),
+                Some(name),
+            );
+        }
+    }
+
+    /// Asserts that there are ranges with this name, and that each has `value` in this field.
+    #[track_caller]
+    pub fn assert_field<'v>(&self, name: &str, field: &str, value: impl Into<Value<&'v str>>) {
+        let value = value.into();
+        let shown = |value: Value<&str>| {
+            value.as_str().map_or(value.to_string(), |text| format!("{text:?}"))
+        };
+        for range in self.require(name) {
+            let found = match range.field(field) {
+                Some(own) if own.compare(value).is_some_and(Ordering::is_eq) => continue,
+                Some(own) => format!("has {}", shown(own)),
+                None => format!(
+                    "has only the fields {:?}",
+                    Vec::from_iter(range.fields().map(|(name, _)| name))
+                ),
+            };
+            self.fail(
+                format_args!(
+                    "expected every {name:?} to have {field} = {}, but one {found}",
+                    shown(value)
+                ),
+                None,
+            );
+        }
+    }
+
+    /// Asserts that there are ranges with this name, and that each has this outcome. `None` is that
+    /// of a range that went well.
+    #[track_caller]
+    pub fn assert_outcome(&self, name: &str, outcome: impl Into<Option<Outcome>>) {
+        let outcome = outcome.into();
+        let shown = |outcome: Option<Outcome>| {
+            outcome.map_or("no outcome".to_owned(), |own| format!("the outcome {own}"))
+        };
+        if let Some(range) = self.require(name).into_iter().find(|range| range.outcome() != outcome)
+        {
+            let (wanted, found) = (shown(outcome), shown(range.outcome()));
+            self.fail(
+                format_args!("expected every {name:?} to have {wanted}, but one has {found}"),
+                None,
+            );
+        }
+    }
+
+    /// The one counter with this name.
+    ///
+    /// # Panics
+    ///
+    /// If there is none, or more than one.
+    #[must_use]
+    #[track_caller]
+    pub fn counter(&self, name: &str) -> Counter<'_> {
+        match Vec::from_iter(self.counters().filter(|counter| counter.name() == name))[..] {
+            [counter] => counter,
+            ref found => {
+                let (found, all) =
+                    (found.len(), Vec::from_iter(self.counters().map(Counter::name)));
+                self.fail(
+                    format_args!(
+                        "expected 1 counter named {name:?}, but found {found} among {all:?}"
+                    ),
+                    None,
+                )
+            }
+        }
+    }
+
+    /// Asserts that the one counter with this name took exactly these values, in this order.
+    #[track_caller]
+    pub fn assert_counter<N: Into<Payload>>(
+        &self,
+        name: &str,
+        values: impl IntoIterator<Item = N>,
+    ) {
+        let (wanted, found) =
+            (Vec::from_iter(values.into_iter().map(N::into)), self.counter(name).values());
+        if !found.clone().eq(wanted.iter().copied()) {
+            let wanted = Vec::from_iter(wanted.iter().map(Payload::to_string)).join(", ");
+            let found = Vec::from_iter(found.map(|value| value.to_string())).join(", ");
+            self.fail(
+                format_args!("expected {name:?} to be [{wanted}], but it was [{found}]"),
                 None,
             );
         }
@@ -124,34 +222,5 @@ impl Timeline {
             self.fail(format_args!("expected a range named {name:?}, but found none"), Some(name));
         }
         ranges
-    }
-
-    /// The three names that are most like `wanted`. One that contains it is as like as can be.
-    fn nearest_names(&self, wanted: &str) -> Vec<&str> {
-        let names: BTreeSet<_> =
-            self.ranges().map(Range::name).filter(|&name| name != wanted).collect();
-        let mut names: Vec<_> = names.into_iter().collect();
-        names
-            .sort_by_cached_key(|name| (!name.contains(wanted), strsim::levenshtein(name, wanted)));
-        names.truncate(3);
-        names
-    }
-
-    #[track_caller]
-    fn fail(&self, expectation: impl Display, missed_name: Option<&str>) -> ! {
-        let mut message = expectation.to_string();
-        let nearest = missed_name.map(|name| self.nearest_names(name)).unwrap_or_default();
-        if !nearest.is_empty() {
-            let _ = write!(message, "\nnearest names: {nearest:?}");
-        }
-        let tree = self.tree().to_string();
-        message.push_str(if tree.is_empty() { "\nthe trace is empty" } else { "\nthe trace:" });
-        for line in tree.lines().take(TREE_LINES) {
-            let _ = write!(message, "\n  {line}");
-        }
-        if let more @ 1.. = tree.lines().skip(TREE_LINES).count() {
-            let _ = write!(message, "\n  … and {more} more lines");
-        }
-        panic!("{message}");
     }
 }

@@ -7,7 +7,7 @@ use nvtx_protocol::Payload;
 
 use super::views::{Call, Range, Task, Thread};
 use crate::event::Color;
-use crate::tables::{CallRow, Groups, OPEN, RunRow, TaskRow, Timeline};
+use crate::tables::{CallRow, Groups, OPEN, RunRow, TaskRow, Timeline, TrackId};
 
 impl<'a> Call<'a> {
     fn row(self) -> &'a CallRow {
@@ -139,29 +139,29 @@ impl<'a> Task<'a> {
         self.runs().iter().map(|run| Thread::new(self.timeline, run.track))
     }
 
-    /// The thread, start and end of each stretch in which it ran, hidden by a filter or not. Stolen
-    /// time is left out, and so is a run that never ended.
+    /// The same as [`runs_on_threads`](Self::runs_on_threads), cut where time was stolen.
     #[doc(hidden)]
     pub fn stretches(self) -> impl Iterator<Item = (Thread<'a>, u64, u64)> + Clone {
-        let closed = self.runs().iter().filter(|run| run.end != OPEN);
-        closed.flat_map(move |run| {
-            let (thread, mut reached) = (Thread::new(self.timeline, run.track), run.start);
-            let gaps = self.thefts(run).chain([(run.end, run.end)]);
-            gaps.map(move |(start, end)| (thread, std::mem::replace(&mut reached, end), start))
+        self.runs_on_threads().flat_map(move |(thread, mut reached, end)| {
+            let gaps = self.thefts(thread.row_id, reached, end).chain([(end, end)]);
+            gaps.map(move |(from, to)| (thread, std::mem::replace(&mut reached, to), from))
         })
     }
 
-    /// The thread, start and end of its run or of each poll, hidden by a filter or not.
+    /// The thread, start and end of its run or of each poll that ended, hidden by a filter or not.
     #[doc(hidden)]
-    pub fn spans(self) -> impl Iterator<Item = (Thread<'a>, Duration, Option<Duration>)> + Clone {
-        self.threads().zip(self.runs()).map(|(thread, run)| {
-            let end = (run.end != OPEN).then(|| Duration::from_nanos(run.end));
-            (thread, Duration::from_nanos(run.start), end)
-        })
+    pub fn runs_on_threads(self) -> impl Iterator<Item = (Thread<'a>, u64, u64)> + Clone {
+        let closed = self.runs().iter().filter(|run| run.end != OPEN);
+        closed.map(|run| (Thread::new(self.timeline, run.track), run.start, run.end))
     }
 
-    fn thefts(self, run: &RunRow) -> impl Iterator<Item = (u64, u64)> + Clone + use<'a> {
-        self.timeline.thefts_in(run.track, Some(self.row().call), run.start, run.end)
+    fn thefts(
+        self,
+        track: TrackId,
+        start: u64,
+        end: u64,
+    ) -> impl Iterator<Item = (u64, u64)> + Clone + use<'a> {
+        self.timeline.thefts_in(track, Some(self.row().call), start, end)
     }
 
     /// When its job was wrapped; `None` if that was before the trace began.
@@ -186,7 +186,7 @@ impl<'a> Task<'a> {
     /// rayon's `join` or `yield_now`.
     #[must_use]
     pub fn stolen(self) -> Duration {
-        let thefts = self.runs().iter().flat_map(|run| self.thefts(run));
+        let thefts = self.runs().iter().flat_map(|run| self.thefts(run.track, run.start, run.end));
         Duration::from_nanos(thefts.map(|(start, end)| end - start).sum())
     }
 

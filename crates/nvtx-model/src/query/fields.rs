@@ -85,8 +85,9 @@ fields!(Mark);
 impl Range<'_> {
     /// What its field `outcome` says; `None` if all went well.
     #[must_use]
+    #[inline]
     pub fn outcome(self) -> Option<Outcome> {
-        let word = self.field(reserved::OUTCOME)?.as_str()?;
+        let word = self.site().has_fields.then(|| self.field(reserved::OUTCOME))??.as_str()?;
         [Outcome::Error, Outcome::Panic, Outcome::Cancelled]
             .into_iter()
             .find(|outcome| outcome.word() == word)

@@ -4,6 +4,7 @@ mod assertions;
 mod call;
 mod counter;
 mod edge;
+mod failure;
 mod fields;
 mod range;
 mod thread;

@@ -265,7 +265,13 @@ impl<'a> Range<'a> {
     }
 }
 
-impl Mark<'_> {
+impl<'a> Mark<'a> {
+    /// The same as a range that takes no time, for code that treats the two alike.
+    #[doc(hidden)]
+    pub fn as_range(self) -> Range<'a> {
+        Range::new(self.timeline, self.row_id)
+    }
+
     /// When it was made.
     #[must_use]
     pub fn time(self) -> Duration {

@@ -26,13 +26,8 @@ impl Timeline {
 
     /// Every call, in order of start.
     pub fn calls(&self) -> impl ExactSizeIterator<Item = Call<'_>> + Clone {
-        self.calls_and_carriers().take(self.calls.partition_point(|call| !call.is_carrier))
-    }
-
-    /// Every call, and then those of lone jobs that only carry other calls.
-    #[doc(hidden)]
-    pub fn calls_and_carriers(&self) -> impl ExactSizeIterator<Item = Call<'_>> + Clone {
-        CallId::all(self.calls.len()).map(|call| Call::new(self, call))
+        CallId::all(self.calls.partition_point(|call| !call.is_carrier))
+            .map(|call| Call::new(self, call))
     }
 
     /// Every task that ran, in order of start.
@@ -53,6 +48,21 @@ impl Timeline {
     /// Every process, by id.
     pub fn processes(&self) -> impl ExactSizeIterator<Item = Process<'_>> + Clone {
         self.sources.keys().map(|&pid| Process { timeline: self, pid })
+    }
+
+    /// The names of the fields of its ranges and marks, each at least once.
+    #[doc(hidden)]
+    pub fn field_names(&self) -> impl Iterator<Item = &str> {
+        self.schemas
+            .iter()
+            .flat_map(|schema| &schema.fields)
+            .map(|&(name, _)| self.symbols.text(name))
+    }
+
+    /// Whether it may have a start/end range.
+    #[doc(hidden)]
+    pub fn has_start_end(&self) -> bool {
+        self.sites.iter().any(|site| site.shape == Shape::StartEnd)
     }
 
     /// Whether a recording lacks its end, or an unknown number of events.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use nvtx_protocol::link::{self, Id, Link};
-use nvtx_trace::{Attributes, Event, EventKind, Payload, ThreadId, Trace};
+use nvtx_trace::{Attributes, Event, EventKind, Payload, ThreadId, Trace, Value};
 
 pub fn ns(nanos: u64) -> Duration {
     Duration::from_nanos(nanos)
@@ -61,6 +61,20 @@ impl Script {
         self.event(time, EventKind::Mark(mark))
     }
 
+    /// A field of the event that is added next.
+    pub fn field<'a>(
+        &mut self,
+        time: u64,
+        name: &'a str,
+        value: impl Into<Value<&'a str>>,
+    ) -> &mut Self {
+        self.event(time, EventKind::Field { name, value: Some(value.into()) })
+    }
+
+    pub fn mark(&mut self, time: u64, domain: &str, name: &str) -> &mut Self {
+        self.event(time, EventKind::Mark(Attributes::new(domain, name)))
+    }
+
     /// Opens a call, which `pop` closes.
     pub fn call(&mut self, time: u64, name: &str, index: u32) -> &mut Self {
         self.push(time, name).link(time, Link::Call, index.into())
@@ -102,6 +116,17 @@ impl Script {
 
     pub fn trace(&mut self) -> Trace {
         self.events.drain(..).collect()
+    }
+
+    /// The timeline as a recording gives it: thread after thread, the last first.
+    pub fn by_thread(&mut self) -> nvtx_model::Timeline {
+        use nvtx_model::Sink;
+
+        let mut builder = nvtx_model::TimelineBuilder::default();
+        let mut events = self.events.clone();
+        events.sort_by_key(|event| (std::cmp::Reverse(event.thread), event.time));
+        events.iter().for_each(|event| builder.event(event.map(String::as_str)).unwrap());
+        builder.finish()
     }
 }
 

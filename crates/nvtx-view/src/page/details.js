@@ -8,6 +8,8 @@ import { isMark, nameOf } from "page/trace.js";
 /** @import { Page } from "page/page.js" */
 /** @import { Work } from "page/work.js" */
 
+const CUT_SHORT = ", cut short by exit";
+
 /**
  * @param {number} color
  * @param {string} name
@@ -40,6 +42,7 @@ function itemCard({ trace, theme }, item) {
     items.starter[item],
   ];
   const [start, end] = [items.start[item], items.end[item]];
+  const stolen = items.stolen.get(item) ?? 0;
   const mark = isMark(trace, item);
   const opensCall = call !== NONE && calls.item[call] === item;
   const wait = task === NONE ? NONE : tasks.wait[task];
@@ -54,8 +57,9 @@ function itemCard({ trace, theme }, item) {
       !mark &&
         (end === Infinity
           ? `unclosed after ${formatDuration(items.last - start)}`
-          : formatDuration(end - start)),
+          : formatDuration(end - start - stolen) + (sites.cutShort[site] ? CUT_SHORT : "")),
     ],
+    ["Waited for other calls", stolen > 0 && formatDuration(stolen)],
     ["Queue wait", wait !== NONE && formatDuration(wait)],
     ["Payload", items.payload(item)],
     [mark ? "Time" : "Start", formatTime(start, 1)],
@@ -79,14 +83,16 @@ function callCard({ trace, theme }, { call, childCalls, rows, tasks }) {
   const threads = new Set();
   for (const item of rows.members)
     threads.add(items.starter[item] === NONE ? items.lane[item] : items.starter[item]);
-  const waits = Float64Array.from(tasks, (task) => trace.tasks.wait[task])
-    .filter((wait) => wait !== NONE)
-    .sort();
+  const { wait, stolen } = trace.tasks;
+  const timed = tasks.filter((task) => wait[task] !== NONE);
+  const waits = Float64Array.from(timed, (task) => wait[task] + stolen[task]).sort();
   const median = (waits[(waits.length - 1) >> 1] + waits[waits.length >> 1]) / 2;
   return card(theme.colorOf(items.site[face]), nameOf(trace, face), `call #${calls.index[call]}`, [
     [
       "End to end",
-      calls.duration[call] === NONE ? "unfinished" : formatDuration(calls.duration[call]),
+      calls.duration[call] === NONE
+        ? "unfinished"
+        : formatDuration(calls.duration[call]) + (calls.cutShort[call] ? CUT_SHORT : ""),
     ],
     ["Work", `${counted(tasks.length, "task")}, ${counted(threads.size, "thread")}`],
     ["Child calls", childCalls > 0 && formatCount(childCalls)],

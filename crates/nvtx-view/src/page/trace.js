@@ -52,6 +52,7 @@ async function readItems(lanes) {
     last = Math.max(last, start[item] + Math.max(end[item], 0));
     end[item] = end[item] === NONE ? Infinity : start[item] + end[item];
   }
+  const stolen = await readLarge("stolen.duration");
   return {
     count: start.length,
     marks,
@@ -67,6 +68,8 @@ async function readItems(lanes) {
     call: await readIndices("item.call"),
     payload: await readLinesLazily("item.payload"),
     task: new Int32Array(start.length).fill(NONE),
+    /** By item, the time in which its thread ran tasks of other calls. */
+    stolen: new Map(Array.from(await readIndices("stolen.item"), (item, at) => [item, stolen[at]])),
   };
 }
 
@@ -79,6 +82,7 @@ export async function readTrace() {
     domain: await readLinesLazily("site.domain"),
     category: await readLinesLazily("site.category"),
     color: await readIndices("site.color"),
+    cutShort: await readIndices("site.cut_short"),
   };
   const calls = {
     index: await readLarge("call.index"),
@@ -86,12 +90,14 @@ export async function readTrace() {
     item: await readIndices("call.item"),
     start: await readLarge("call.start"),
     duration: await readLarge("call.duration"),
+    cutShort: await readIndices("call.cut_short"),
   };
   const start = await readLarge("task.start");
   const tasks = {
     start,
     call: await readIndices("task.call"),
     wait: await readLarge("task.wait"),
+    stolen: await readLarge("task.stolen"),
     submitter: await readIndices("task.submitter"),
     /** The range of its run or first poll. */
     item: new Int32Array(start.length).fill(NONE),

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use nvtx_analysis::{Change, Comparison, Side, Status};
 use nvtx_model::Readable;
 
-use super::Args;
+use super::args::Args;
 use crate::labels::{Labels, kind_word};
 use crate::table::{Cell, Columns, Format, Table, Tone};
 
@@ -33,6 +33,7 @@ pub(super) fn table<'a>(
         .programs("domain", |change| change.key.domain())
         .programs("name", |change| change.key.name())
         .programs("kind", |change| kind_word(change.key.kind()))
+        .group(args.filters.group_by.as_deref(), |change| change.key.group())
         .people("Status", move |change| status(change, runs))
         .programs("status", |change| change.status().to_string())
         .both("Base", "base_ns", |change| change.base.map(|side| side.time.median))

@@ -6,7 +6,9 @@ use std::time::Duration;
 use nvtx_analysis::{CallGroup, CallStats, CallTally, keep_top};
 use nvtx_model::{Range, Task};
 
-use super::{Job, Sort, warn_of_left_out};
+use super::args::Sort;
+use super::job::{Job, warn_of_left_out};
+use crate::filters::Subject;
 use crate::labels::{differ, label};
 use crate::table::{Cell, Columns, Format, Table};
 
@@ -15,8 +17,8 @@ const DEFAULT_SLOWEST: usize = 5;
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let wanted = job.args.slowest.unwrap_or(DEFAULT_SLOWEST);
     let (mut tally, mut slowest) = (CallTally::default(), Slowest::new(wanted));
-    job.each_timeline(|file, timeline| {
-        tally.add(timeline, job.selection, |call| slowest.offer(file, timeline.start(), call));
+    job.read(Subject::Ranges, |file, timeline, selection| {
+        tally.add(timeline, selection, |call| slowest.offer(file, timeline.start(), call));
     })?;
     slowest.prune();
 
@@ -33,8 +35,9 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         Sort::Wait => mean_wait(group.wait, group.tasks).unwrap_or_default().as_nanos(),
         other => other.figure(&group.durations),
     };
-    let omitted =
-        job.rank(&mut groups, figure, |a, b| (&a.domain, &a.name).cmp(&(&b.domain, &b.name)));
+    let omitted = job.rank(&mut groups, figure, |a, b| {
+        (&a.domain, &a.name, &a.group).cmp(&(&b.domain, &b.name, &b.group))
+    });
 
     let summary = summary(job, &groups, with_domains).finish(omitted);
     let list = list(job, &slowest.calls, with_domains);
@@ -58,6 +61,7 @@ fn summary<'a>(
         .people("Call", move |group| label(&group.domain, &group.name, with_domains))
         .programs("domain", |group| &*group.domain)
         .programs("name", |group| &*group.name)
+        .group(job.group_by(), |group| group.group.as_ref())
         .both("Count", "count", |group| group.durations.count())
         .both("Total", "total_ns", |group| group.durations.sum())
         .programs("mean_ns", |group| group.durations.mean())
@@ -71,6 +75,7 @@ fn summary<'a>(
         .both("Parallelism", "parallelism", |group| Cell::Factor(group.parallelism()))
         .both("Peak", "peak_parallelism", |group| group.peak_parallelism)
         .programs("unfinished", |group| group.unfinished)
+        .rare("Cut short", "cut_short", |group| group.cut_short)
 }
 
 fn list<'a>(job: &Job<'_>, calls: &'a [SlowCall<'a>], with_domains: bool) -> Table<'a> {
@@ -94,7 +99,8 @@ fn list<'a>(job: &Job<'_>, calls: &'a [SlowCall<'a>], with_domains: bool) -> Tab
         .both("Last task", "last_task", move |call| last(call).map(|task| &*task.name))
         .both("On", "last_task_thread", move |call| last(call).map(|task| &*task.thread))
         .both("Waited", "last_task_wait_ns", move |call| last(call).and_then(|task| task.wait))
-        .both("Ran", "last_task_duration_ns", move |call| last(call).map(|task| task.duration));
+        .both("Ran", "last_task_duration_ns", move |call| last(call).map(|task| task.duration))
+        .rare("Cut short", "cut_short", |call| call.is_cut_short.into());
     let mut table = columns.finish(0);
     table.heading = Some("Slowest calls:".to_owned());
     table
@@ -114,6 +120,7 @@ struct SlowCall<'a> {
     max_wait: Duration,
     parallelism: f64,
     peak_parallelism: u64,
+    is_cut_short: bool,
     last_task: Option<LastTask>,
 }
 
@@ -132,7 +139,7 @@ impl LastTask {
             name: task.range().map_or("(hidden)", Range::name).to_owned(),
             thread: thread.name().map_or_else(|| thread.to_string(), str::to_owned),
             wait: task.wait(),
-            duration: task.end()?.saturating_sub(task.start()),
+            duration: task.duration()?,
         })
     }
 }
@@ -167,6 +174,7 @@ impl<'a> Slowest<'a> {
             max_wait: stats.max_wait,
             parallelism: stats.parallelism(),
             peak_parallelism: stats.peak_parallelism,
+            is_cut_short: stats.call.is_cut_short(),
             last_task: stats.last_task.and_then(LastTask::of),
         });
         if self.calls.len() / 2 >= self.wanted {

@@ -2,7 +2,9 @@
 
 use nvtx_analysis::RangeStats;
 
-use super::{Job, ranges};
+use super::job::Job;
+use super::ranges;
+use crate::filters::Subject;
 use crate::labels::kind_word;
 use crate::table::{Cell, Columns};
 
@@ -10,7 +12,7 @@ use crate::table::{Cell, Columns};
 type Column<'a> = (&'static str, &'a dyn Fn(&RangeStats) -> Cell);
 
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
-    let report = ranges::read(job)?;
+    let report = ranges::read(job, Subject::RangesAsInNsight)?;
     let mut rows = ranges::closed(job, &report);
     let total = |row: &RangeStats| row.durations.sum().as_nanos();
     let all_time = rows.iter().map(|row| total(row)).sum::<u128>().max(1);

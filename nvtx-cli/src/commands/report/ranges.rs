@@ -2,12 +2,14 @@
 
 use nvtx_analysis::{PayloadSum, RangeReport, RangeStats, RangeTally};
 
-use super::{Job, Sort, warn_of_left_out};
+use super::args::Sort;
+use super::job::{Job, warn_of_left_out};
+use crate::filters::Subject;
 use crate::labels::{Labels, kind_word};
 use crate::table::{Cell, Columns};
 
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
-    let report = read(job)?;
+    let report = read(job, Subject::Ranges)?;
     let mut rows = closed(job, &report);
     let all_time = rows.iter().map(|row| row.exclusive.as_secs_f64()).sum::<f64>().max(1e-9);
     let share = |row: &RangeStats| row.exclusive.as_secs_f64() / all_time;
@@ -19,11 +21,14 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     };
     let omitted = job.rank(&mut rows, figure, |a, b| a.key.cmp(&b.key));
 
+    let is_stolen_shown =
+        !job.args.format.is_for_people() || rows.iter().any(|row| !row.stolen.is_zero());
     let table = Columns::new("ranges", &rows, job.args.format)
         .people("Range", |row| labels.of(&row.key))
         .programs("domain", |row| row.key.domain())
         .programs("name", |row| row.key.name())
         .programs("kind", |row| kind_word(row.key.kind()))
+        .group(job.group_by(), |row| row.key.group())
         .both("Count", "count", |row| row.durations.count())
         .both("Inclusive", "inclusive_ns", |row| row.inclusive)
         .both("Exclusive", "exclusive_ns", |row| row.exclusive)
@@ -43,13 +48,22 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
                 .both("Rate", "payload_per_s", |row| {
                     row.payload_rate().map(|rate| Cell::Amount(PayloadSum::Float(rate), "/s"))
                 })
+        })
+        .rare("Errors", "errors", |row| row.errors)
+        .rare("Panics", "panics", |row| row.panics)
+        .rare("Cancelled", "cancelled", |row| row.cancelled)
+        .rare("Cut short", "cut_short", |row| row.cut_short)
+        .when(is_stolen_shown, |columns| columns.both("Stolen", "stolen_ns", |row| row.stolen))
+        .programs("source_file", |row| row.location.as_ref().map(|(file, _)| &**file))
+        .programs("source_line", |row| {
+            row.location.as_ref().map(|&(_, line)| Cell::Id(line.into()))
         });
     job.print(&[table.finish(omitted)])
 }
 
-pub(super) fn read(job: &Job<'_>) -> anyhow::Result<RangeReport> {
+pub(super) fn read(job: &Job<'_>, subject: Subject) -> anyhow::Result<RangeReport> {
     let mut tally = RangeTally::default();
-    job.each_timeline(|_, timeline| tally.add(timeline, job.selection))?;
+    job.read(subject, |_, timeline, selection| tally.add(timeline, selection))?;
     Ok(tally.finish())
 }
 

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use nvtx_analysis::{Selection, selected_threads};
-use nvtx_model::{RangeKind, ThreadId, Timeline};
+use nvtx_analysis::{selected_threads, unclosed_on_threads};
+use nvtx_model::ThreadId;
 
-use super::{Job, Sort, warn_of_left_out};
+use super::args::Sort;
+use super::job::{Job, warn_of_left_out};
+use crate::filters::Subject;
 use crate::labels::{differ, label};
 use crate::table::{Cell, Columns};
 
@@ -26,9 +28,12 @@ struct Row<'a> {
 
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let (mut rows, mut unclosed) = (Vec::new(), BTreeMap::new());
-    job.each_timeline(|file, timeline| {
-        count_unclosed(timeline, job.selection, &mut unclosed);
-        rows.extend(selected_threads(timeline, job.selection).into_iter().map(|stats| Row {
+    job.read(Subject::Ranges, |file, timeline, selection| {
+        for range in unclosed_on_threads(timeline, selection) {
+            let (name, tid) = (label(range.domain(), range.name(), true), range.thread().id().tid);
+            *unclosed.entry(format!("{name} on thread {tid}")).or_default() += 1;
+        }
+        rows.extend(selected_threads(timeline, selection).into_iter().map(|stats| Row {
             file,
             id: stats.thread.id(),
             name: stats.thread.name().map(str::to_owned),
@@ -75,22 +80,4 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .both("Utilization", "busy_percent", |row| Cell::Share(row.utilization))
         .people("", |row| Cell::Bar(row.utilization));
     job.print(&[table.finish(omitted)])
-}
-
-/// Counts the pushed ranges that never closed, by name and thread. Such a thread shows as idle, though
-/// it may have hung there, even since before the window.
-fn count_unclosed(
-    timeline: &Timeline,
-    selection: &Selection<'_>,
-    counts: &mut BTreeMap<String, u64>,
-) {
-    let pushed = timeline.ranges().filter(|range| range.kind() == RangeKind::PushPop);
-    let window_end = selection.window(timeline).to;
-    for range in pushed.filter(|range| range.end().is_none() && range.start() <= window_end) {
-        let (domain, name, thread) = (range.domain(), range.name(), range.thread());
-        if (selection.name)(domain, name) && (selection.thread)(thread) {
-            let what = format!("{} on thread {}", label(domain, name, true), thread.id().tid);
-            *counts.entry(what).or_default() += 1;
-        }
-    }
 }

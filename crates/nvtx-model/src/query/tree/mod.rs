@@ -23,7 +23,7 @@ const MAX_INDENT: usize = 40;
 /// ```
 ///
 /// A line has the name, the domain where it differs from the parent's, the call's number, the
-/// category and the payload. A mark has a `•`.
+/// category, the payload, and the fields that the name does not show, `outcome` among them. A mark has a `•`.
 #[derive(Clone, Copy)]
 pub struct Tree<'a> {
     timeline: &'a Timeline,
@@ -85,7 +85,16 @@ impl Tree<'_> {
             (number, None) => write!(f, " category={number}")?,
         }
         if let Some(payload) = label.payload {
-            write!(f, " payload={}", payload.0)?;
+            write!(f, " payload={payload}")?;
+        }
+        for (name, value) in &label.fields {
+            let is_word = |text: &str| !text.is_empty() && !text.contains([' ', '"', '=']);
+            write!(f, " {}=", Printable(name))?;
+            match value.as_str() {
+                Some(text) if is_word(text) => write!(f, "{}", Printable(text)),
+                Some(text) => write!(f, "{text:?}"),
+                None => write!(f, "{value}"),
+            }?;
         }
         if label.is_unclosed {
             f.write_str(" (unclosed)")?;

@@ -1,38 +1,21 @@
 //! The lines of a tree, in an order that does not depend on scheduling.
 
-use std::cmp::Ordering;
-
-use nvtx_protocol::Payload;
-
+use crate::event::Value;
 use crate::query::views::Range;
 use crate::tables::{Id, Shape, SpanId, Timeline, TrackId, look_up};
 
-/// A payload that sorts by value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct ByValue(pub Payload);
-
-impl Ord for ByValue {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.as_f64().total_cmp(&other.0.as_f64()).then(self.0.to_raw().cmp(&other.0.to_raw()))
-    }
-}
-
-impl PartialOrd for ByValue {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
 /// What a line shows.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Label<'a> {
     pub name: &'a str,
     pub domain: &'a str,
-    pub payload: Option<ByValue>,
+    pub payload: Option<Value<&'a str>>,
     pub category: (u32, Option<&'a str>),
     pub is_mark: bool,
     pub is_call: bool,
     pub is_unclosed: bool,
+    /// Those that its name does not show.
+    pub fields: Vec<(&'a str, Value<&'a str>)>,
 }
 
 /// Which of its siblings a line is in a fixed order with.
@@ -100,7 +83,7 @@ impl<'a> Nodes<'a> {
             let children = std::mem::take(&mut self.all[node].children);
             let children = self.ordered(children);
             let below = children.iter().map(|&child| self.all[child].shape);
-            let shape = shape_of(self.all[node].label, below);
+            let shape = shape_of(&self.all[node].label, below);
             let holds_call = children.iter().any(|&child| self.all[child].holds_call);
             let node = &mut self.all[node];
             (node.children, node.shape) = (children, shape);
@@ -117,8 +100,8 @@ impl<'a> Nodes<'a> {
             siblings.chunk_by(|&a, &b| self.all[a].flow == self.all[b].flow).collect();
         let key = |&node: &usize| {
             let node = &self.all[node];
-            let first_child = node.children.first().map(|&child| self.all[child].label);
-            (!matches!(node.flow, Flow::Own(_)), node.label, first_child, node.shape)
+            let first_child = node.children.first().map(|&child| &self.all[child].label);
+            (!matches!(node.flow, Flow::Own(_)), &node.label, first_child, node.shape)
         };
         flows.sort_by(|a, b| a.iter().map(key).cmp(b.iter().map(key)));
         flows.concat()
@@ -139,11 +122,12 @@ impl<'a> Node<'a> {
             name: range.name(),
             domain: range.domain(),
             // A task's default payload depends on what else the process has done.
-            payload: range.own_payload().map(ByValue),
+            payload: range.own_payload().map(Value::Number),
             category: (timeline.site_of(row).category, range.category()),
             is_mark: timeline.site_of(row).shape == Shape::Mark,
             is_call: call.and_then(|call| call.range()) == Some(range),
             is_unclosed: range.end_of_its_work().is_none(),
+            fields: range.fields().filter(|&(field, _)| !is_in_name(range, field)).collect(),
         };
         let thread = timeline.spans[row].track;
         let flow = match (parent, look_up(&timeline.capture_of_root, row)) {
@@ -157,25 +141,42 @@ impl<'a> Node<'a> {
         let shows_domain = label.domain != outer_domain;
         Self {
             row,
-            label,
             shows_domain,
             children: Vec::new(),
             shape: 0,
             holds_call: label.is_call,
+            label,
             flow,
         }
     }
 }
 
+/// Whether a field is a variable of the range's template, or is spelt out after it, as the `tracing`
+/// layer does in `serve{id=1}`.
+fn is_in_name(range: Range<'_>, field: &str) -> bool {
+    let Some(template) = range.template() else { return false };
+    let has = |text: &str, before: &[char], after: &[char]| {
+        text.match_indices(field).any(|(at, _)| {
+            text[..at].ends_with(before) && text[at + field.len()..].starts_with(after)
+        })
+    };
+    let spelt_out = range.name().strip_prefix(template).filter(|rest| rest.starts_with('{'));
+    has(&template.replace("{{", ""), &['{', ':', '.', '<', '^', '>'], &['}', ':', '$'])
+        || spelt_out.is_some_and(|rest| has(rest, &['{', ' '], &['=']))
+}
+
 /// FNV-1a. It breaks ties in users' snapshots, so it cannot depend on how Rust hashes, or ever change.
-fn shape_of(label: Label<'_>, below: impl Iterator<Item = u64>) -> u64 {
-    let Label { name, domain, payload, category, is_mark, is_call, is_unclosed } = label;
-    let (payload_type, bits) = payload.map_or((0, 0), |ByValue(payload)| payload.to_raw());
+fn shape_of(label: &Label<'_>, below: impl Iterator<Item = u64>) -> u64 {
+    let Label { name, domain, payload, category, is_mark, is_call, is_unclosed, ref fields } =
+        *label;
+    let (payload_type, bits) =
+        payload.and_then(|value| value.as_number()).map_or((0, 0), |payload| payload.to_raw());
+    let fields = fields.iter().flat_map(|(name, value)| format!(" {name}={value}").into_bytes());
     let flags = [payload_type, is_mark.into(), is_call.into(), is_unclosed.into()];
     // No text holds this byte.
     let texts = [name, domain, category.1.unwrap_or("")].map(|text| text.bytes().chain([0xFF]));
     let numbers = [bits, category.0.into()].into_iter().chain(below).flat_map(u64::to_le_bytes);
-    let bytes = texts.into_iter().flatten().chain(flags).chain(numbers);
+    let bytes = texts.into_iter().flatten().chain(flags).chain(fields).chain(numbers);
     bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3)
     })

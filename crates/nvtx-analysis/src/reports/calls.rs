@@ -2,11 +2,19 @@
 
 use std::time::Duration;
 
-use indexmap::IndexMap;
 use nvtx_model::{Call, Cover, Range, Task, Timeline, nanos};
 
-use super::selection::{BySite, Selection};
-use super::{Distribution, fraction};
+use crate::figures::{Distribution, fraction};
+use crate::select::{Group, Item, Rows, Selection, Selector};
+
+/// The calls of `timeline`, summed up by domain and site, the largest total first. For one call, see
+/// [`CallStats::of`].
+#[must_use]
+pub fn calls(timeline: &Timeline) -> Vec<CallGroup> {
+    let mut tally = CallTally::default();
+    tally.add(timeline, &Selection::ALL, |_| {});
+    tally.finish()
+}
 
 /// One call and its tasks. The tasks of a call that was opened inside it belong to that call.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,11 +28,11 @@ pub struct CallStats<'a> {
     pub tasks: u64,
     /// How many threads those ran on.
     pub threads: u64,
-    /// The time that those threads spent in them, added up.
+    /// The time that those threads spent in them, added up, less what tasks of other calls took.
     pub busy: Duration,
     /// The most threads that were in them at one moment.
     pub peak_parallelism: u64,
-    /// The tasks' waits in the queue, added up.
+    /// The tasks' [waits](Task::wait), added up.
     pub wait: Duration,
     /// The longest of those waits.
     pub max_wait: Duration,
@@ -37,22 +45,22 @@ impl<'a> CallStats<'a> {
     #[must_use]
     pub fn of(call: Call<'a>) -> Option<Self> {
         let duration = call.duration()?;
-        let waits = call.tasks().filter_map(Task::wait);
-        let mut runs: Vec<(usize, Duration, Duration)> = (call.tasks().flat_map(Task::spans))
-            .filter_map(|(thread, start, end)| Some((thread.position(), start, end?)))
-            .collect();
+        let waits = call.tasks().map(|task| task.wait().unwrap_or_else(|| task.stolen()));
+        let stretches = call.tasks().flat_map(Task::stretches);
+        let mut runs: Vec<_> =
+            stretches.map(|(thread, start, end)| (thread.position(), start, end)).collect();
         runs.sort_unstable();
 
         // A worker that runs one task while it waits in another is still one worker.
-        let (mut threads, mut busy, mut edges) = (0, Duration::ZERO, Vec::new());
+        let (mut threads, mut busy, mut edges) = (0, 0, Vec::new());
         for of_thread in runs.chunk_by(|a, b| a.0 == b.0) {
             threads += 1;
-            let mut cover = Cover::starting_at(Duration::ZERO);
+            let mut cover = Cover::starting_at(0);
             for &(_, start, end) in of_thread {
                 let new = cover.add(start, end);
-                if !new.is_zero() {
-                    busy += new;
-                    edges.extend([(nanos(end - new), 1), (nanos(end), -1)]);
+                if new > 0 {
+                    busy += u128::from(new);
+                    edges.extend([(end - new, 1), (end, -1)]);
                 }
             }
         }
@@ -66,7 +74,7 @@ impl<'a> CallStats<'a> {
             duration,
             tasks: call.tasks().len() as u64,
             threads,
-            busy,
+            busy: crate::figures::duration(busy),
             peak_parallelism: levels.max().map_or(threads.min(1), i64::unsigned_abs),
             wait: waits.clone().sum(),
             max_wait: waits.max().unwrap_or_default(),
@@ -93,12 +101,17 @@ impl<'a> CallStats<'a> {
 pub struct CallGroup {
     /// The domain's name; empty for NVTX's default domain.
     pub domain: String,
-    /// The calls' [name](Call::name).
+    /// The calls' [name](Call::name), or the template that their names were made from.
     pub name: String,
+    /// Their value of the field that splits rows.
+    #[doc(hidden)]
+    pub group: Option<Group>,
     /// The count and the durations of those that ended.
     pub durations: Distribution,
     /// How many never ended. They are left out of all else.
     pub unfinished: u64,
+    /// How many of those that count were ended, in part, by their process's clean exit.
+    pub cut_short: u64,
     /// How many tasks they ran in all.
     pub tasks: u64,
     /// The most threads that one of them used.
@@ -107,7 +120,7 @@ pub struct CallGroup {
     pub busy: Duration,
     /// The most threads that were in the tasks of one of them at one moment.
     pub peak_parallelism: u64,
-    /// Their tasks' waits in the queue, added up.
+    /// Their tasks' [waits](Task::wait), added up.
     pub wait: Duration,
     /// The longest of those waits.
     pub max_wait: Duration,
@@ -121,6 +134,7 @@ impl CallGroup {
     }
 
     fn add(&mut self, call: &CallStats<'_>) {
+        self.cut_short += u64::from(call.call.is_cut_short());
         self.tasks += call.tasks;
         self.max_threads = self.max_threads.max(call.threads);
         self.busy += call.busy;
@@ -130,38 +144,36 @@ impl CallGroup {
     }
 }
 
-/// Pools the calls of any number of timelines, and keeps none of the timelines.
+/// Pools the calls of any number of timelines.
 #[derive(Debug, Default)]
 pub struct CallTally {
-    groups: IndexMap<(String, String), (CallGroup, Vec<u64>), foldhash::fast::RandomState>,
+    groups: Rows<(CallGroup, Vec<u64>)>,
 }
 
 impl CallTally {
-    /// Adds the selected calls of `timeline`, and shows each that ended to `visit`. A call is on the
-    /// thread of the range that gives it its name.
+    /// Adds the selected calls of `timeline`, and shows each that ended to `visit`. A call has the
+    /// thread and the fields of the range that gives it its name.
     pub fn add<'a>(
         &mut self,
         timeline: &'a Timeline,
         selection: &Selection<'_>,
         mut visit: impl FnMut(&CallStats<'a>),
     ) {
-        let (threads, window) = (selection.threads(timeline), selection.window(timeline));
-        let mut groups = BySite::new();
-        for call in timeline.calls().filter(|call| window.contains(call.start(), call.end())) {
-            let face = call.face();
-            let thread = face.map(Range::thread).or_else(|| call.tasks().next()?.threads().next());
+        let mut selector = Selector::new(timeline, selection, false);
+        let window = selector.window;
+        for call in timeline
+            .calls()
+            .filter(|call| window.contains(nanos(call.start()), call.end().map(nanos)))
+        {
             // A call of which nothing at all is shown has no thread, and no row.
-            if !thread.is_some_and(|thread| threads[thread.position()]) {
-                continue;
-            }
-            let site = face.map_or(0, |range| range.site_position() + 1);
-            let group = groups.get_or_insert_with(site, || {
-                let (domain, name) = (face.map_or("", Range::domain), call.name());
-                (selection.name)(domain, name).then(|| self.group(domain, name))
-            });
-            let Some((group, durations)) = group.map(|group| &mut self.groups[group]) else {
-                continue;
+            let row = match (call.face(), || call.tasks().next()?.threads().next()) {
+                (Some(face), _) => selector.row(face, &mut self.groups),
+                (None, thread) => (thread().filter(|&thread| selector.has_thread(thread)))
+                    .and_then(|thread| {
+                        selector.other_row("", "", Item::Hidden(thread), &mut self.groups)
+                    }),
             };
+            let Some((group, durations)) = row.map(|row| &mut self.groups[row]) else { continue };
             match CallStats::of(call) {
                 Some(stats) => {
                     group.add(&stats);
@@ -173,18 +185,15 @@ impl CallTally {
         }
     }
 
-    fn group(&mut self, domain: &str, name: &str) -> usize {
-        let entry = self.groups.entry((domain.into(), name.into()));
-        let group = entry.index();
-        entry.or_default();
-        group
-    }
-
     /// Works out the figures. The largest total comes first.
     pub fn finish(mut self) -> Vec<CallGroup> {
         self.groups.sort_unstable_keys();
-        let groups = self.groups.into_iter().map(|((domain, name), (group, mut durations))| {
-            CallGroup { domain, name, durations: Distribution::of(&mut durations), ..group }
+        let groups = self.groups.into_iter().map(|(key, (group, mut durations))| CallGroup {
+            domain: key.domain().to_owned(),
+            name: key.name().to_owned(),
+            group: key.group().cloned(),
+            durations: Distribution::of(&mut durations),
+            ..group
         });
         let mut groups: Vec<CallGroup> = groups.collect();
         groups.sort_by_key(|group| std::cmp::Reverse(group.durations.sum()));

@@ -3,12 +3,12 @@
 
 use nvtx_model::{Cover, Range, RangeKind, Step, Timeline, nanos};
 
-/// The parts of a start/end range's duration that are also another range's.
+/// The parts of the durations of a row's start/end ranges that are also another range's.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Overlaps {
     /// With a range of its own row that awaits it.
-    pub with_itself: u64,
-    pub with_children: u64,
+    pub with_itself: u128,
+    pub with_children: u128,
 }
 
 /// The ranges of one row on the path from the root.
@@ -27,34 +27,35 @@ struct Measured {
     outer: Option<Enclosing>,
 }
 
-/// Reports the overlaps of each start/end range that has a row. Only a closed range may have one.
-pub(super) fn measure(
-    timeline: &Timeline,
-    row_count: usize,
-    row_of: impl Fn(Range<'_>) -> Option<usize>,
-    mut report: impl FnMut(usize, Overlaps),
-) {
+/// The overlaps of the closed start/end ranges that have a row, by row.
+pub(super) fn measure<'a>(
+    timeline: &'a Timeline,
+    mut row_of: impl FnMut(Range<'a>) -> Option<usize>,
+) -> Vec<Overlaps> {
     let is_start_end = |range: Range<'_>| range.kind() == RangeKind::StartEnd;
-    if !timeline.ranges().filter_map(Range::parent).any(is_start_end) {
-        return;
+    if !timeline.has_start_end() || !timeline.ranges().filter_map(Range::parent).any(is_start_end) {
+        return Vec::new();
     }
-    let mut enclosing: Vec<Option<Enclosing>> = vec![None; row_count];
+    let mut enclosing: Vec<Option<Enclosing>> = Vec::new();
+    let mut overlaps: Vec<Overlaps> = Vec::new();
     let mut path: Vec<(u32, Option<Measured>)> = Vec::new();
     timeline.walk(|step| match step {
         Step::Enter(range) => {
             let (start, end) = range.nanos();
-            let end = end.unwrap_or(u64::MAX);
             let tasks = path.last().map_or(0, |&(tasks, _)| tasks);
             let tasks = tasks + u32::from(range.task().is_some());
-            let measured = row_of(range).filter(|_| is_start_end(range)).map(|row| {
+            let measured = end.filter(|_| is_start_end(range)).and_then(|end| {
+                let row = row_of(range)?;
+                enclosing.resize(enclosing.len().max(row + 1), None);
+                overlaps.resize(enclosing.len(), Overlaps::default());
                 let outer = enclosing[row];
                 let same_task = outer.filter(|outer| outer.tasks == tasks);
                 let mut cover = same_task.map_or(Cover::starting_at(0), |outer| outer.cover);
-                let with_itself = end - start - cover.add(start, end);
+                overlaps[row].with_itself += u128::from(end - start - cover.add(start, end));
                 enclosing[row] = Some(Enclosing { tasks, cover });
-                let with_children = end - start - range.exclusive().map_or(0, nanos);
-                report(row, Overlaps { with_itself, with_children });
-                Measured { row, outer }
+                overlaps[row].with_children +=
+                    u128::from(end - start - range.exclusive().map_or(0, nanos));
+                Some(Measured { row, outer })
             });
             path.push((tasks, measured));
         }
@@ -64,4 +65,5 @@ pub(super) fn measure(
             }
         }
     });
+    overlaps
 }

@@ -11,8 +11,14 @@ pub enum PayloadSum {
     Float(f64),
 }
 
+impl From<Payload> for PayloadSum {
+    fn from(payload: Payload) -> Self {
+        payload.as_integer().map_or(Self::Float(payload.as_f64()), Self::Integer)
+    }
+}
+
 impl PayloadSum {
-    pub(super) fn as_f64(self) -> f64 {
+    pub(crate) fn as_f64(self) -> f64 {
         match self {
             Self::Integer(sum) => sum as f64,
             Self::Float(sum) => sum,
@@ -21,7 +27,7 @@ impl PayloadSum {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct PayloadTally {
+pub(crate) struct PayloadTally {
     integers: i128,
     floats: f64,
     has_float: bool,
@@ -30,7 +36,7 @@ pub(super) struct PayloadTally {
 
 impl PayloadTally {
     #[inline]
-    pub(super) fn add(&mut self, payload: Payload) {
+    pub(crate) fn add(&mut self, payload: Payload) {
         match payload.as_integer() {
             Some(integer) => self.integers += integer,
             None => (self.floats, self.has_float) = (self.floats + payload.as_f64(), true),
@@ -38,7 +44,7 @@ impl PayloadTally {
         self.has_any = true;
     }
 
-    pub(super) fn finish(self) -> Option<PayloadSum> {
+    pub(crate) fn finish(self) -> Option<PayloadSum> {
         self.has_any.then_some(if self.has_float {
             PayloadSum::Float(self.integers as f64 + self.floats)
         } else {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::duration;
+use super::time::duration;
 
 /// A summary of some durations. The figures are exact, not sampled; with no durations, all are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,7 +19,7 @@ pub struct Distribution {
 
 impl Distribution {
     /// Reorders `nanos`, in linear time.
-    pub(super) fn of(nanos: &mut [u64]) -> Self {
+    pub(crate) fn of(nanos: &mut [u64]) -> Self {
         let count = nanos.len();
         if count == 0 {
             return Self::default();

@@ -1,0 +1,16 @@
+//! A file for each kind of report. A tally takes timelines one by one, and keeps none of them.
+
+mod async_nesting;
+mod calls;
+mod counters;
+mod marks;
+mod range_stats;
+mod ranges;
+mod threads;
+
+pub use calls::{CallGroup, CallStats, CallTally, calls};
+pub use counters::{CounterStats, CounterTally};
+pub use marks::{MarkStats, MarkTally};
+pub use range_stats::{RangeReport, RangeStats};
+pub use ranges::{RangeTally, ranges, ranges_by_exact_name};
+pub use threads::{ThreadStats, selected_threads, threads, unclosed_on_threads};

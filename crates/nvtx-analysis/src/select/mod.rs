@@ -1,0 +1,19 @@
+//! Which ranges count, and in which row.
+
+mod fields;
+mod group;
+mod key;
+mod naming;
+mod rows;
+mod selection;
+mod survey;
+
+pub(crate) use fields::Item;
+pub use fields::{BUILT_IN_FIELDS, Condition, Test};
+pub use group::{Group, Grouping};
+pub use key::RangeKey;
+pub use naming::Naming;
+pub(crate) use rows::{Rows, Selector};
+pub use selection::Selection;
+pub(crate) use selection::Window;
+pub use survey::Survey;

@@ -1,0 +1,80 @@
+//! What the kinds of report share.
+
+use std::cmp::Ordering;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use nvtx_analysis::{Selection, keep_top};
+use nvtx_model::Timeline;
+
+use super::args::{Args, Sort};
+use crate::filters::Subject;
+use crate::message;
+use crate::output::Output;
+use crate::table::{self, Table};
+
+/// What every kind of report works from.
+pub(super) struct Job<'a> {
+    pub args: &'a Args,
+    pub files: Vec<PathBuf>,
+}
+
+impl Job<'_> {
+    pub(super) fn read<'a>(
+        &'a self,
+        subject: Subject,
+        add: impl FnMut(&'a Path, &Timeline, &Selection<'_>),
+    ) -> anyhow::Result<()> {
+        self.args.filters.read(&self.files, subject, add)
+    }
+
+    /// The field that splits the rows.
+    pub(super) fn group_by(&self) -> Option<&str> {
+        self.args.filters.group_by.as_deref()
+    }
+
+    pub(super) fn sort(&self) -> Sort {
+        self.args.sort.unwrap_or(Sort::Total)
+    }
+
+    /// Sorts `rows`, applies `--top`, and says how many that cut off.
+    pub(super) fn rank<T>(
+        &self,
+        rows: &mut Vec<T>,
+        figure: impl Fn(&T) -> u128,
+        tie: impl Fn(&T, &T) -> Ordering,
+    ) -> usize {
+        let all = rows.len();
+        let top = self.args.top.map_or(all, NonZeroUsize::get);
+        keep_top(rows, top, |a, b| figure(b).cmp(&figure(a)).then_with(|| tie(a, b)));
+        all - rows.len()
+    }
+
+    /// Explains an empty report. `lack` is what the trace lacks, such as `closed range`.
+    pub(super) fn warn_of_no(&self, lack: &str) {
+        if self.args.filters.is_active() {
+            let hint = self.args.filters.hint();
+            message::warning(format_args!("the filters leave no {lack}{hint}"));
+        } else {
+            message::warning(format_args!("there is no {lack}"));
+        }
+    }
+
+    pub(super) fn print(&self, tables: &[Table<'_>]) -> anyhow::Result<()> {
+        let mut out = Output::stdout();
+        table::print(&mut out, self.args.format, tables, &[])?;
+        out.finish()
+    }
+}
+
+/// Names what is left out for never having ended, such as `unclosed range`s, with their counts.
+pub(super) fn warn_of_left_out(what: &str, mut rows: impl Iterator<Item = (String, u64)>) {
+    const MOST: usize = 100;
+    for (name, count) in rows.by_ref().take(MOST) {
+        let plural = if count == 1 { "" } else { "s" };
+        message::warning(format_args!("left out {count} {what}{plural}: {name}"));
+    }
+    if let more @ 1.. = rows.count() {
+        message::warning(format_args!("left out {what}s of {more} more names"));
+    }
+}
