@@ -151,7 +151,7 @@ fn scaled(number: Payload, type_id: u64, about: &Semantics) -> Payload {
     };
     if about.counter_flags & CounterSemantics::NORMALIZE != 0 && scalar::is_integer(type_id) {
         let bits = 8 * entry::size_of_type(type_id).unwrap_or(8) as i32;
-        denominator *= 2f64.powi(bits - i32::from(scalar::is_signed(type_id))) - 1.0;
+        denominator *= 2f64.powi(bits - i32::from(entry::is_signed(type_id))) - 1.0;
     }
     if numerator == denominator {
         number

@@ -1,5 +1,7 @@
 //! Places in an event's bytes, and the pointers, offsets and lengths that lead to them.
 
+use nvtx_protocol::ext::entry;
+
 use super::layout::{Member, POINTER_SIZE, Place, Type};
 use super::problem::Problem;
 use super::registry::Schemas;
@@ -96,6 +98,6 @@ pub(super) fn fixed_integer(member: &Member, within: At<'_>) -> Result<usize, Pr
 /// The number of elements of an array with these dimensions.
 pub(super) fn product(element: &Type, dimensions: &[u8]) -> Result<usize, Problem> {
     let (type_id, size) = element.as_integer().ok_or(Problem::NotANumber)?;
-    let lengths = dimensions.chunks_exact(size).map(|length| scalar::count(type_id, length));
+    let lengths = dimensions.chunks_exact(size).map(|length| entry::length_in(type_id, length));
     Ok(lengths.reduce(usize::saturating_mul).unwrap_or(0))
 }

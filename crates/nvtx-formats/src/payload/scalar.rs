@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use nvtx_model::Value;
-use nvtx_protocol::ext::entry::types;
+use nvtx_protocol::ext::entry::{is_signed, types};
 
 use super::problem::Problem;
 use super::schema::{Enum, Variant};
@@ -22,11 +22,6 @@ fn signed(bytes: &[u8]) -> i128 {
     (unsigned(bytes) << unused).cast_signed() >> unused
 }
 
-pub(super) fn is_signed(type_id: u64) -> bool {
-    use types::*;
-    matches!(type_id, CHAR | SHORT | INT | LONG | LONG_LONG | I8 | I16 | I32 | I64 | I128)
-}
-
 pub(super) fn is_integer(type_id: u64) -> bool {
     use types::*;
     matches!(type_id, CHAR..=U64 | SIZE | BYTE | I128 | U128 | UNION_SELECTOR)
@@ -35,12 +30,6 @@ pub(super) fn is_integer(type_id: u64) -> bool {
 /// Whether an array of the type is text.
 pub(super) fn is_character(type_id: u64) -> bool {
     matches!(type_id, types::CHAR | types::WCHAR..=types::CHAR32)
-}
-
-/// A length or an index. A negative one is 0.
-pub(super) fn count(type_id: u64, bytes: &[u8]) -> usize {
-    let is_negative = is_signed(type_id) && signed(bytes) < 0;
-    if is_negative { 0 } else { unsigned(bytes).try_into().unwrap_or(usize::MAX) }
 }
 
 /// A value of a predefined type. One that no number holds exactly is written to `text`.

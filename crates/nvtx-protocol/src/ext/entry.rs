@@ -146,6 +146,20 @@ pub const fn size_of_type(type_id: u64) -> Option<usize> {
     })
 }
 
+/// Whether the type is an integer with a sign.
+pub const fn is_signed(type_id: u64) -> bool {
+    use types::*;
+    matches!(type_id, CHAR | SHORT | INT | LONG | LONG_LONG | I8 | I16 | I32 | I64 | I128)
+}
+
+/// The length or index in the little-endian bytes of an integer. A negative one is 0.
+pub fn length_in(type_id: u64, bytes: &[u8]) -> usize {
+    if is_signed(type_id) && bytes.last().is_some_and(|&byte| byte >= 0x80) {
+        return 0;
+    }
+    bytes.iter().rev().fold(0, |length, &byte| length.saturating_mul(256) | usize::from(byte))
+}
+
 /// Whether the type is one of the four strings that are not registered.
 pub const fn is_string(type_id: u64) -> bool {
     matches!(type_id, types::STRING..=types::STRING_UTF32)

@@ -100,10 +100,10 @@ pub(super) unsafe fn record_attributes(
 /// # Safety
 /// The attributes' payload must be an array as the extension has them.
 #[inline(always)]
-unsafe fn payloads_of(event: &EventAttributes) -> Payloads<'_> {
+unsafe fn payloads_of(domain: Handle, event: &EventAttributes) -> Payloads<'_> {
     let list = std::ptr::with_exposed_provenance(event.payload as usize);
     // SAFETY: the caller vouches for the array.
-    unsafe { Payloads::new(list, event.reserved.try_into().unwrap_or(0)) }
+    unsafe { Payloads::of_event(domain, list, event.reserved.try_into().unwrap_or(0)) }
 }
 
 /// For attributes with a registered name and payloads.
@@ -115,7 +115,7 @@ unsafe fn record_with_fields(kind: Kind, domain: Handle, event: &EventAttributes
         std::hint::assert_unchecked(matches!(kind, Kind::Push | Kind::Mark | Kind::Start));
         let record = encode(kind, domain, event, string_id(event.message), id);
         let quickly = |words| try_record_with(needs_order(kind), record, Some(words));
-        if payloads_of(event).as_words().and_then(quickly).is_none() {
+        if payloads_of(domain, event).as_words().and_then(quickly).is_none() {
             record_any_attributes(kind, domain, event, id);
         }
     }
@@ -148,7 +148,7 @@ unsafe fn record_any_attributes(
                 room.event(encode(kind, domain, event, name, id));
             });
         }
-        let payloads = payloads_of(event);
+        let payloads = payloads_of(domain, event);
         let tail = Tail::new(&payloads);
         record_named(ticks, message, prepare_tail(&tail), |room, name| {
             room.event_with(encode(kind, domain, event, name, id), &tail);

@@ -15,6 +15,7 @@ macro_rules! callbacks {
 pub(crate) mod clocks;
 pub(crate) mod core;
 pub(crate) mod counters;
+mod deep_copy;
 mod descriptions;
 mod events;
 mod payload_list;

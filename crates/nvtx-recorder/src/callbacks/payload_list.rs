@@ -1,25 +1,35 @@
 //! An event's payloads, as they are stored. They are copied, and decoded by whoever reads them.
 
+use nvtx_protocol::abi::Handle;
 use nvtx_protocol::ext::entry::{self, types};
 use nvtx_protocol::ext::payload::Data;
 use nvtx_protocol::record::{MAX_PAYLOADS, NOT_COPIED};
 
-use crate::arguments::{array, until_zero};
+use super::deep_copy;
+use crate::arguments::{array, domain_id, until_zero};
 use crate::bytes::{Bytes, Words};
 use crate::writer::halves;
 
 /// No event has more.
 const MOST: usize = 1 << 16;
 
-pub(super) struct Payloads<'a>(&'a [Data]);
+pub(super) struct Payloads<'a> {
+    list: &'a [Data],
+    /// The domain whose schemas may ask for pointers to be followed.
+    deep_in: Option<u32>,
+}
 
 impl<'a> Payloads<'a> {
     /// The same bytes, if they are one small struct of 64-bit numbers, as our runtime's fields are.
     #[inline(always)]
     pub(super) fn as_words(&self) -> Option<Words<'a, 5>> {
-        let &[Data { schema_id, size: size @ ..=256, bytes }] = self.0 else { return None };
+        let &[Data { schema_id, size: size @ ..=256, bytes }] = self.list else { return None };
         let numbers = bytes.cast::<u64>();
-        (size.is_multiple_of(8) && numbers.is_aligned() && !numbers.is_null()).then(|| {
+        (self.deep_in.is_none()
+            && size.is_multiple_of(8)
+            && numbers.is_aligned()
+            && !numbers.is_null())
+        .then(|| {
             let ([a, b], [c, d]) = (halves(schema_id), halves(bytes.addr() as u64));
             // SAFETY: `new` was told that the payload is readable.
             Words { known: [a, b, c, d, size as u32], given: unsafe { array(numbers, size / 8) } }
@@ -32,7 +42,18 @@ impl<'a> Payloads<'a> {
     #[inline(always)]
     pub(super) unsafe fn new(list: *const Data, count: usize) -> Self {
         // SAFETY: the caller vouches for the list.
-        Self(unsafe { array(list, count.min(MOST)) })
+        Self { list: unsafe { array(list, count.min(MOST)) }, deep_in: None }
+    }
+
+    /// Those of one event, with what their schemas ask to be copied deeply.
+    ///
+    /// # Safety
+    /// As for [`Self::new`], and that too must be readable.
+    #[inline(always)]
+    pub(super) unsafe fn of_event(domain: Handle, list: *const Data, count: usize) -> Self {
+        let deep_in = deep_copy::is_in_use().then(|| domain_id(domain));
+        // SAFETY: the caller vouches for the list.
+        Self { deep_in, ..unsafe { Self::new(list, count) } }
     }
 }
 
@@ -40,26 +61,39 @@ impl Bytes for Payloads<'_> {
     #[inline(always)]
     fn each(&self, put: &mut impl FnMut(&[u8])) {
         let mut left = MAX_PAYLOADS;
-        for payload in self.0 {
-            let size = match payload.size {
-                _ if payload.bytes.is_null() => 0,
-                // SAFETY: `new` was told that the payload is readable.
-                Data::UNKNOWN_SIZE => unsafe { size_of_string(payload) },
-                size => size,
-            };
-            let is_copied = size <= left;
-            let mut head = [0; 20];
-            head[..8].copy_from_slice(&payload.schema_id.to_le_bytes());
-            head[8..16].copy_from_slice(&payload.bytes.addr().to_le_bytes());
-            head[16..]
-                .copy_from_slice(&if is_copied { size as u32 } else { NOT_COPIED }.to_le_bytes());
-            put(&head);
-            if is_copied {
-                left -= size;
-                // SAFETY: as above.
-                put(unsafe { array(payload.bytes.cast(), size) });
+        // SAFETY: `new` was told that the payloads are readable, and `of_event` that their targets are.
+        unsafe {
+            for payload in self.list {
+                put_payload(payload, &mut left, put);
+            }
+            if let Some(domain) = self.deep_in {
+                let targets =
+                    self.list.iter().flat_map(|payload| deep_copy::targets(domain, payload));
+                targets.for_each(|target| put_payload(&target, &mut left, put));
             }
         }
+    }
+}
+
+/// `left` is how many bytes the event may still have.
+#[inline(always)]
+unsafe fn put_payload(payload: &Data, left: &mut usize, put: &mut impl FnMut(&[u8])) {
+    let size = match payload.size {
+        _ if payload.bytes.is_null() => 0,
+        // SAFETY: the caller vouches for the payload.
+        Data::UNKNOWN_SIZE => unsafe { size_of_string(payload) },
+        size => size,
+    };
+    let is_copied = size <= *left;
+    let mut head = [0; 20];
+    head[..8].copy_from_slice(&payload.schema_id.to_le_bytes());
+    head[8..16].copy_from_slice(&payload.bytes.addr().to_le_bytes());
+    head[16..].copy_from_slice(&if is_copied { size as u32 } else { NOT_COPIED }.to_le_bytes());
+    put(&head);
+    if is_copied {
+        *left -= size;
+        // SAFETY: as above.
+        put(unsafe { array(payload.bytes.cast(), size) });
     }
 }
 

@@ -7,6 +7,7 @@ use nvtx_protocol::ext::payload::{Data, EventBatch, ScopeAttributes};
 use nvtx_protocol::ext::schema::{Attributes, EnumAttributes};
 use nvtx_protocol::record::Kind;
 
+use super::deep_copy;
 use super::descriptions::{Description, masked, read_sized};
 use super::events::{DEPTH, named, next_id, record_payloads};
 use super::payload_list::Payloads;
@@ -19,7 +20,9 @@ callbacks! {
         let Some(schema) = array(given, 1).first() else { return 0 };
         let chosen = masked(schema.mask, Attributes::HAS_ID, schema.id);
         let description = Description::new(schema);
-        definitions::extension(Kind::DefineSchema, domain_id(domain), chosen, &description)
+        let id = definitions::extension(Kind::DefineSchema, domain_id(domain), chosen, &description);
+        deep_copy::plan(domain_id(domain), id, schema);
+        id
     }
 
     fn register_enum(domain: Handle, given: *const EnumAttributes) -> u64 {
@@ -33,34 +36,34 @@ callbacks! {
     }
 
     fn mark(domain: Handle, list: *const Data, count: usize) {
-        record_payloads(named(Kind::Mark, domain, 0, None), &Payloads::new(list, count));
+        record_payloads(named(Kind::Mark, domain, 0, None), &Payloads::of_event(domain, list, count));
     }
 
     fn push(domain: Handle, list: *const Data, count: usize) -> c_int {
-        record_payloads(named(Kind::Push, domain, 0, None), &Payloads::new(list, count));
+        record_payloads(named(Kind::Push, domain, 0, None), &Payloads::of_event(domain, list, count));
         DEPTH
     }
 
     fn pop(domain: Handle, list: *const Data, count: usize) -> c_int {
         let event = Record::plain(Kind::Pop, domain_id(domain), []);
-        record_payloads(event, &Payloads::new(list, count));
+        record_payloads(event, &Payloads::of_event(domain, list, count));
         DEPTH
     }
 
     fn start(domain: Handle, list: *const Data, count: usize) -> u64 {
         let id = next_id();
-        record_payloads(named(Kind::Start, domain, 0, Some(id)), &Payloads::new(list, count));
+        record_payloads(named(Kind::Start, domain, 0, Some(id)), &Payloads::of_event(domain, list, count));
         id.into()
     }
 
     fn end(domain: Handle, id: u64, list: *const Data, count: usize) {
         let event = Record::plain(Kind::End, domain_id(domain), [id.try_into().unwrap_or(0)]);
-        record_payloads(event, &Payloads::new(list, count));
+        record_payloads(event, &Payloads::of_event(domain, list, count));
     }
 
     fn submit(domain: Handle, list: *const Data, count: usize) {
         let event = Record::plain(Kind::Deferred, domain_id(domain), []);
-        record_payloads(event, &Payloads::new(list, count));
+        record_payloads(event, &Payloads::of_event(domain, list, count));
     }
 
     fn submit_batch(domain: Handle, given: *const EventBatch) {
