@@ -1,10 +1,11 @@
 //! The traces that a command line names: files, folders of them, and `-` for standard input.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use nvtx_formats as reading;
+use nvtx_formats::{self as reading, Content};
 use nvtx_model::{Sink, Timeline, Trace};
 
 use crate::message;
@@ -34,14 +35,20 @@ pub fn stream(paths: &[PathBuf], sink: &mut dyn Sink) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The files that `paths` stand for. A folder stands for the traces right inside it, by name.
+/// The files that `paths` stand for. A folder stands for the traces right inside it, by name. What
+/// looks like a trace there and is left out gets a warning.
 pub fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    list(paths, &mut |warning| message::warning(warning))
+}
+
+/// The same, with the warnings given to `warn`.
+pub fn list(paths: &[PathBuf], warn: &mut dyn FnMut(String)) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         if path == Path::new("-") {
             files.push(reading::STDIN.into());
         } else if path.is_dir() {
-            files.extend(traces_in(path).with_context(|| path.display().to_string())?);
+            files.extend(traces_in(path, warn).with_context(|| path.display().to_string())?);
         } else {
             files.push(path.clone());
         }
@@ -49,29 +56,54 @@ pub fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn traces_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
+fn traces_in(folder: &Path, warn: &mut dyn FnMut(String)) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = BTreeSet::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         if !entry.file_name().as_encoded_bytes().starts_with(b".") && entry.path().is_file() {
-            files.push(entry.path());
+            files.insert(entry.path());
         }
     }
-    files.sort();
-    let (mut traces, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_trace(file));
+    let mut traces = Vec::new();
+    for file in &files {
+        let has_trace_name = EXTENSIONS.iter().any(|end| has_extension(&unpacked(file), end));
+        match (reading::content_of(file), has_trace_name) {
+            (Content::Trace, _) | (Content::Unknown, true) => match original(file, &files) {
+                None => traces.push(file.clone()),
+                Some(original) => warn(format!(
+                    "{}: left out as a copy of {}",
+                    file.display(),
+                    original.display()
+                )),
+            },
+            (Content::OtherData, true) => {
+                warn(format!("{}: left out, since it is no trace", file.display()))
+            }
+            _ => {}
+        }
+    }
     // Reading a report fails with the command that exports it, so none is left out unnoticed.
-    let lacks_export = |file: &PathBuf| {
+    let lacks_export = |file: &&PathBuf| {
         has_extension(file, "nsys-rep")
-            && ["sqlite", "sqlite.gz"].iter().all(|end| !file.with_extension(end).exists())
+            && ["sqlite", "sqlite.gz"].iter().all(|end| !files.contains(&file.with_extension(end)))
     };
-    traces.extend(others.into_iter().filter(lacks_export));
+    traces.extend(files.iter().filter(lacks_export).cloned());
     ensure!(!traces.is_empty(), "the folder holds no trace");
     Ok(traces)
 }
 
-fn is_trace(file: &Path) -> bool {
-    let name = if has_extension(file, "gz") { &file.with_extension("") } else { file };
-    EXTENSIONS.iter().any(|extension| has_extension(name, extension)) || reading::is_trace(file)
+/// The file that has the same trace, by their names. Content cannot tell, since two runs may be alike.
+fn original<'a>(file: &Path, files: &'a BTreeSet<PathBuf>) -> Option<&'a PathBuf> {
+    let plain = unpacked(file);
+    let is_jax_original =
+        |other: &&PathBuf| unpacked(other).to_string_lossy().ends_with(".trace.json");
+    // JAX writes its trace a second time for Perfetto.
+    let of_jax = plain.ends_with("perfetto_trace.json").then(|| files.iter().find(is_jax_original));
+    of_jax.flatten().or(files.get(&plain).filter(|other| *other != file))
+}
+
+fn unpacked(file: &Path) -> PathBuf {
+    if has_extension(file, "gz") { file.with_extension("") } else { file.to_owned() }
 }
 
 fn has_extension(file: &Path, extension: &str) -> bool {

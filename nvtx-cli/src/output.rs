@@ -40,7 +40,7 @@ impl Output {
         // Comparing opens both, and opening a FIFO would block.
         let is_output =
             |file: &PathBuf| file.is_file() && same_file::is_same_file(file, path).unwrap_or(false);
-        if path.is_file() && input::files(inputs)?.iter().any(is_output) {
+        if path.is_file() && input::list(inputs, &mut drop)?.iter().any(is_output) {
             return Err(Usage(format!("{name}: the output is also an input")).into());
         }
         Self::open(path, name.clone()).with_context(|| format!("cannot write {name}"))

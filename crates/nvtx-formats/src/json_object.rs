@@ -28,6 +28,17 @@ impl<'a> Object<'a> {
         self.out
     }
 
+    /// The same for a key that may need escapes.
+    #[cfg(feature = "export")]
+    pub(super) fn text_key(&mut self, key: &str) -> io::Result<&mut Vec<u8>> {
+        if !std::mem::take(&mut self.is_empty) {
+            self.out.push(b',');
+        }
+        write_inert_json(&mut *self.out, key)?;
+        self.out.push(b':');
+        Ok(self.out)
+    }
+
     pub(super) fn field(&mut self, key: &str, value: impl Serialize) -> io::Result<&mut Self> {
         write_inert_json(self.key(key), value)?;
         Ok(self)

@@ -4,12 +4,12 @@
 //! them into events, and `open` gathers the events of one or more files.
 #![forbid(unsafe_code)]
 
-#[cfg(feature = "chrome")]
+#[cfg(any(feature = "chrome", feature = "export"))]
 pub mod chrome;
 mod detect;
 mod error;
 #[cfg(feature = "export")]
-mod export;
+mod folded;
 #[cfg(feature = "gzip")]
 mod gzip;
 mod json_object;
@@ -22,19 +22,25 @@ mod nsight;
 mod open;
 pub mod payload;
 mod pending_file;
+#[cfg(feature = "export")]
+mod perfetto;
 mod pids;
 mod source;
 mod spreadsheet;
 mod unicode;
 
 pub use error::{Error, Problem};
-#[cfg(feature = "export")]
-pub use export::{ChromeWriter, write_chrome, write_folded, write_perfetto};
 pub use json_object::write_inert_json;
 pub use native::{ChunkDecoder, Definitions, Scale};
 pub use ndjson::{NdjsonWriter, read_ndjson, save_ndjson, write_ndjson};
-pub use open::{Progress, is_trace, open_timeline, open_trace, read_files};
+pub use open::{Content, Progress, content_of, open_timeline, open_trace, read_files};
 pub use pending_file::{PendingFile, follow_links, replace_file};
 pub use source::STDIN;
 pub use spreadsheet::spreadsheet_text;
 pub use unicode::read_text;
+#[cfg(feature = "export")]
+pub use {
+    chrome::{ChromeWriter, write_chrome},
+    folded::write_folded,
+    perfetto::write_perfetto,
+};

@@ -103,11 +103,39 @@ fn shell_word(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// Whether a file begins as only a trace does. Any JSON could be Chrome's, so that does not count.
-pub fn is_trace(path: &Path) -> bool {
+/// What a file holds, as far as its beginning shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// A trace, whole or damaged.
+    Trace,
+    /// JSON or a database of something else.
+    OtherData,
+    /// Anything else, or nothing that can be read.
+    Unknown,
+}
+
+/// Looks into a file.
+pub fn content_of(path: &Path) -> Content {
     let reading = Reading::new(None, &|_| {});
-    Source::open(path, &reading).is_ok_and(|source| match Binary::of(source.content.head()) {
-        Some(format) => format != Binary::NsightReport,
-        None => unicode::decode(source.content).is_ok_and(|text| ndjson::is_ndjson(text.head())),
-    })
+    let is_trace = |source: Source<'_>| match Binary::of(source.content.head()) {
+        Some(Binary::NsightReport) => None,
+        #[cfg(feature = "nsight")]
+        Some(Binary::Sqlite) => Some(source.is_packed() || super::nsight::may_be_export(path)),
+        Some(_) => Some(true),
+        None => {
+            let text = unicode::decode(source.content).ok()?;
+            match Text::of(text.head()).ok()? {
+                Text::Ndjson => Some(true),
+                #[cfg(feature = "chrome")]
+                Text::Chrome => super::chrome::holds_events(text),
+                #[cfg(not(feature = "chrome"))]
+                Text::Chrome => None,
+            }
+        }
+    };
+    match Source::open(path, &reading).ok().and_then(is_trace) {
+        Some(true) => Content::Trace,
+        Some(false) => Content::OtherData,
+        None => Content::Unknown,
+    }
 }

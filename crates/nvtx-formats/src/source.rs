@@ -157,6 +157,11 @@ impl<'a> Source<'a> {
         Err(Problem::needs_feature("compressed with gzip", "gzip"))
     }
 
+    #[cfg(feature = "nsight")]
+    pub(super) fn is_packed(&self) -> bool {
+        self.plain.is_none()
+    }
+
     /// Calls `read` with the absolute path of a file that holds the content: `path`, from which it
     /// was opened, or else a temporary one.
     #[cfg(feature = "nsight")]

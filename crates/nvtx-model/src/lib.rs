@@ -24,7 +24,7 @@ pub use event::{
     Attributes, Color, Ending, Event, EventKind, RangeKind, ThreadId, UNNAMED_DOMAIN, Value,
     reserved,
 };
-pub use intervals::{Label, Order, Point, SpanKey, Spans, Time};
+pub use intervals::{Arrow, Label, Order, Point, SpanKey, Spans, Time};
 pub use nvtx_protocol::Payload;
 pub use pairing::{Ownership, TimelineBuilder};
 pub use query::{

@@ -7,7 +7,7 @@ use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 
-use crate::support::{Run, Sandbox, fixture, trace_of};
+use crate::support::{Run, Sandbox, fixture, gzip, trace_of};
 
 const STACKS: &str = "work 10\n";
 
@@ -56,6 +56,44 @@ fn a_folder_stands_for_the_traces_in_it() {
     );
     sandbox.write("runs/c.sqlite", "");
     assert_eq!(export(&sandbox, "runs", "-").fails(1), "error: runs/c.sqlite: the file is empty\n");
+}
+
+#[test]
+fn a_folder_is_read_by_content_and_a_copy_counts_once() {
+    let trace = r#"{"otherData":{},"traceEvents":[{"ph":"X","name":"work","ts":0,"dur":0.01}]}"#;
+    let read = |files: &[(&str, &str)]| {
+        let sandbox = Sandbox::new();
+        for &(name, text) in files {
+            let content = if name.ends_with(".gz") { gzip(text) } else { text.into() };
+            sandbox.write(&format!("t/{name}"), content);
+        }
+        let run = export(&sandbox, "t", "-");
+        (run.stderr.clone(), run.ok())
+    };
+    // TypeScript's side file, and others that are no traces.
+    for other in [r#"[{"id":1,"flags":["Any"]}]"#, "[1]", r#"{"a":1}"#, "{}\n{}", "{ // note\n}"] {
+        let warning = "warning: t/types.json: left out, since it is no trace\n";
+        let files = [("trace.json", trace), ("types.json", other), ("notes", other)];
+        assert_eq!(read(&files), (warning.into(), STACKS.into()), "{other}");
+    }
+    let bazel = read(&[("first.json", trace), ("command.profile.gz", trace)]);
+    assert_eq!(bazel, (String::new(), "work 20\n".into()));
+    for (original, copy) in
+        [("host.trace.json.gz", "perfetto_trace.json.gz"), ("a.json", "a.json.gz")]
+    {
+        let warning = format!("warning: t/{copy}: left out as a copy of t/{original}\n");
+        assert_eq!(read(&[(original, trace), (copy, trace)]), (warning, STACKS.into()));
+        assert_eq!(read(&[(copy, trace)]), (String::new(), STACKS.into()));
+    }
+}
+
+#[test]
+fn a_damaged_trace_in_a_folder_is_refused() {
+    for damaged in [r#"[{"ph":"X","name":"work"}]"#, r#"{"traceEv"#, "\0\0\0"] {
+        let sandbox = with_a_trace();
+        sandbox.write("b.json", damaged);
+        assert!(export(&sandbox, ".", "-").fails(1).starts_with("error: ./b.json: "), "{damaged}");
+    }
 }
 
 #[test]

@@ -1,31 +1,15 @@
-//! The queries.
+//! Reads tables by the names of their columns, which differ between versions.
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use nvtx_model::ThreadId;
 use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 
-use super::event_type::DOMAIN_CREATED;
-use super::row::{self, RARE, REQUIRED, Row, USUAL};
 use crate::error::Problem;
-use crate::limits;
-
-/// When the capture ran, in nanoseconds.
-#[derive(Clone, Copy)]
-pub(super) struct Clock {
-    /// On the system's clock. Events count from here.
-    pub start: i64,
-    pub duration: i64,
-}
-
-/// A run of rows, by rowid. `None` leaves that side open.
-#[derive(Clone, Copy)]
-pub(super) struct Rows {
-    pub after: Option<u64>,
-    pub through: Option<u64>,
-}
+use crate::limits::{self, check_name};
 
 pub(super) struct Database {
     connection: Connection,
@@ -45,6 +29,7 @@ impl From<rusqlite::Error> for Problem {
 }
 
 impl Database {
+    /// `path` is absolute, so SQLite cannot take it for a URI.
     pub(super) fn open(path: &Path) -> Result<Self, Problem> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags)?;
@@ -61,97 +46,131 @@ impl Database {
         Ok(Self { connection, tables })
     }
 
+    pub(super) fn is_export(&self) -> bool {
+        self.has_table("NVTX_EVENTS") || self.has_table("StringIds")
+    }
+
     pub(super) fn has_table(&self, name: &str) -> bool {
         self.tables.iter().any(|table| table == name)
     }
 
-    pub(super) fn clock(&self) -> Result<Option<Clock>, Problem> {
-        if !self.has_table("ANALYSIS_DETAILS") {
-            return Ok(None);
-        }
-        let query = "SELECT min(startTime), max(duration) FROM ANALYSIS_DETAILS";
-        let (start, duration): (Option<i64>, _) =
-            self.connection.query_row(query, [], |row| row.try_into())?;
-        let start = start.filter(|&start| start >= 0);
-        Ok(start.zip(duration).map(|(start, duration)| Clock { start, duration }))
+    pub(super) fn has_column(&self, table: &str, column: &str) -> bool {
+        self.connection.column_exists(None, table, column).unwrap_or(false)
     }
 
-    /// At least 1.
-    pub(super) fn rough_event_count(&self) -> u64 {
+    /// About how many rows a table has, and at least 1.
+    pub(super) fn last_rowid(&self, table: &str) -> i64 {
         let last =
-            self.connection.query_row("SELECT max(rowid) FROM NVTX_EVENTS", [], |row| row.get(0));
-        last.unwrap_or(1i64).max(1).cast_unsigned()
+            self.connection
+                .query_row(&format!("SELECT max(rowid) FROM {table}"), [], |row| row.get(0));
+        last.unwrap_or(1).max(1)
     }
 
-    pub(super) fn for_each_event(
+    /// Calls `each` for the rows that meet `condition`. A table that the export lacks has none, and
+    /// such a column is NULL.
+    #[inline]
+    pub(super) fn for_each<const N: usize>(
         &self,
-        Rows { after, through }: Rows,
-        each: impl FnMut(u64, &Row<'_>) -> Result<(), Problem>,
-    ) -> Result<(), Problem> {
-        let lower = after.map_or("1".to_owned(), |rowid| format!("rowid > {rowid}"));
-        let upper = through.map_or("1".to_owned(), |rowid| format!("rowid <= {rowid}"));
-        self.for_each_row(&format!("{lower} AND {upper}"), after.unwrap_or(0), each)
-    }
-
-    pub(super) fn for_each_domain(
-        &self,
-        each: impl FnMut(u64, &Row<'_>) -> Result<(), Problem>,
-    ) -> Result<(), Problem> {
-        self.for_each_row(&format!("eventType = {DOMAIN_CREATED}"), 0, each)
-    }
-
-    fn for_each_row(
-        &self,
+        table: &str,
+        columns: [&str; N],
         condition: &str,
-        mut position: u64,
-        mut each: impl FnMut(u64, &Row<'_>) -> Result<(), Problem>,
+        each: impl FnMut([Cell<'_>; N]) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
-        let query = format!("SELECT {} FROM NVTX_EVENTS WHERE {condition}", self.event_columns()?);
-        let mut statement = self.connection.prepare(&query)?;
+        if !self.has_table(table) {
+            return Ok(());
+        }
+        let columns = columns.map(|name| {
+            if self.has_column(table, name) { format!("`{name}`") } else { "NULL".to_owned() }
+        });
+        self.query(
+            &format!("SELECT {} FROM {table} WHERE {condition}", columns.join(", ")),
+            table,
+            each,
+        )
+    }
+
+    /// The same for any query. An error of `each` is said to be in `table`.
+    #[inline]
+    pub(super) fn query<const N: usize>(
+        &self,
+        query: &str,
+        table: &str,
+        mut each: impl FnMut([Cell<'_>; N]) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let mut statement = self.connection.prepare(query)?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            position += 1;
-            Row::parse(row).and_then(|row| each(position, &row)).map_err(|problem| {
-                Problem::invalid(format_args!("NVTX_EVENTS, row {position}: {problem}"))
-            })?;
+            let cells = each(std::array::from_fn(|column| Cell { row, column }));
+            cells.map_err(|problem| Problem::invalid(format_args!("{table}: {problem}")))?;
         }
         Ok(())
     }
 
-    /// The columns that [`Row::parse`] expects, with NULL for any that this export lacks.
-    fn event_columns(&self) -> Result<String, Problem> {
-        let mut statement =
-            self.connection.prepare("SELECT name FROM pragma_table_info('NVTX_EVENTS')")?;
-        let present: Vec<String> =
-            statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let has = |name: &str| present.iter().any(|column| column.eq_ignore_ascii_case(name));
-        if let Some(name) = REQUIRED.iter().find(|name| !has(name)) {
-            return Err(Problem::invalid(format_args!("NVTX_EVENTS has no column `{name}`")));
-        }
-        let names = REQUIRED.into_iter().chain(USUAL).chain(RARE);
-        Ok(names.map(|name| if has(name) { name } else { "NULL" }).collect::<Vec<_>>().join(", "))
-    }
-
-    pub(super) fn string(&self, id: i64) -> Result<String, Problem> {
-        let missing = || Problem::invalid(format_args!("StringIds lacks the string {id}"));
+    /// `StringIds` can be huge, and holds the program's output, so only what is used is read.
+    pub(super) fn string(&self, id: i64) -> Result<Option<String>, Problem> {
         if !self.has_table("StringIds") {
-            return Err(missing());
+            return Ok(None);
         }
         let mut statement =
             self.connection.prepare_cached("SELECT value FROM StringIds WHERE id = ?")?;
         let found =
-            statement.query_row([id], |row| Ok(row::text(row.get_ref(0)?).map(String::from)));
-        found.optional()?.ok_or_else(missing)?
+            statement.query_row([id], |row| Ok(Cell { row, column: 0 }.text().map(String::from)));
+        found.optional()?.transpose()
+    }
+}
+
+/// A value that is fetched once its type is asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Cell<'a> {
+    row: &'a rusqlite::Row<'a>,
+    column: usize,
+}
+
+impl<'a> Cell<'a> {
+    #[inline]
+    pub(super) fn integer(self) -> Result<Option<i64>, Problem> {
+        self.value()?.as_i64_or_null().map_err(|_| self.wrong_type())
     }
 
-    /// Threads, with the id of each one's name.
-    pub(super) fn thread_names(&self) -> Result<Vec<(ThreadId, i64)>, Problem> {
-        if !self.has_table("ThreadNames") {
-            return Ok(Vec::new());
-        }
-        let query = "SELECT globalTid, nameId FROM ThreadNames WHERE globalTid IS NOT NULL";
-        let mut statement = self.connection.prepare(query)?;
-        let rows = statement.query_map([], |row| Ok((row::thread_id(row.get(0)?), row.get(1)?)))?;
-        Ok(rows.collect::<Result<_, _>>()?)
+    #[inline]
+    pub(super) fn required(self) -> Result<i64, Problem> {
+        self.integer()?.ok_or_else(|| self.wrong_type())
+    }
+
+    /// A `u64` is stored as the `i64` with the same bits, and 0 often as NULL.
+    #[inline]
+    pub(super) fn bits(self) -> Result<u64, Problem> {
+        Ok(self.integer()?.unwrap_or(0).cast_unsigned())
+    }
+
+    #[inline]
+    pub(super) fn real(self) -> Result<Option<f64>, Problem> {
+        self.value()?.as_f64_or_null().map_err(|_| self.wrong_type())
+    }
+
+    #[inline]
+    pub(super) fn bytes(self) -> Result<&'a [u8], Problem> {
+        Ok(self.value()?.as_bytes_or_null().map_err(|_| self.wrong_type())?.unwrap_or_default())
+    }
+
+    /// Nsight stores a program's bytes as they are, UTF-8 or not.
+    #[inline]
+    pub(super) fn text(self) -> Result<Cow<'a, str>, Problem> {
+        let bytes = self.bytes()?;
+        let text =
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+        check_name(&text).map_err(Problem::Invalid)?;
+        Ok(text)
+    }
+
+    #[inline]
+    fn value(self) -> Result<ValueRef<'a>, Problem> {
+        Ok(self.row.get_ref(self.column)?)
+    }
+
+    #[cold]
+    fn wrong_type(self) -> Problem {
+        let name = self.row.as_ref().column_name(self.column).unwrap_or("");
+        Problem::invalid(format_args!("`{name}` has a value of the wrong type"))
     }
 }

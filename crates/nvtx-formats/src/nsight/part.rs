@@ -1,104 +1,137 @@
 //! What a run of the rows of `NVTX_EVENTS` means.
 
 use foldhash::HashSet;
-use nvtx_model::{Attributes, EventKind, Order, Point, Spans, ThreadId};
+use nvtx_model::{Attributes, EventKind, Order, Point, RangeKind, Spans};
 
-use super::database::{Clock, Database, Rows};
+use super::database::Database;
+use super::fields::Registry;
 use super::names::Names;
-use super::row::Row;
+use super::row::{Row, event_type, for_each_row};
+use super::session::Clock;
+use super::unclosed::{Processes, Range};
 use crate::error::Problem;
+use crate::payload::Decoder;
+
+/// What the parts of a table have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Shared<'a> {
+    pub clock: Clock,
+    pub registry: &'a Registry,
+}
 
 #[derive(Default)]
 pub(super) struct Part {
     pub spans: Spans,
-    named_threads: HashSet<ThreadId>,
+    pub processes: Processes,
     /// The first type of event that was skipped, and how many events were.
     pub unknown: Option<(i64, u64)>,
+    /// Whether any row has typed payloads.
+    pub has_data: bool,
+    /// The ids of the domains that have ranges or marks.
+    pub used_domains: HashSet<i64>,
+    pub decoder: Decoder,
+    names: Names,
 }
 
 impl Part {
-    /// `progress` is given a row's position now and then.
+    /// Adds the rows that meet `condition`. `progress` is given a row's id now and then.
     pub(super) fn read(
+        &mut self,
         database: &Database,
-        rows: Rows,
-        progress: impl Fn(u64),
-    ) -> Result<Self, Problem> {
-        let (mut part, mut names, clock) =
-            (Self::default(), Names::new(database), database.clock()?);
-        database.for_each_event(rows, |position, row| {
-            if position % 4096 == 0 {
-                progress(position);
+        shared: Shared<'_>,
+        condition: &str,
+        progress: impl Fn(i64),
+    ) -> Result<(), Problem> {
+        for_each_row(database, condition, |row| {
+            if row.id % 4096 == 0 {
+                progress(row.id);
             }
-            part.add(position, row, &mut names, clock)
-        })?;
-        Ok(part)
+            self.add(row, database, shared)
+        })
     }
 
-    pub(super) fn append(&mut self, later: Self) {
+    pub(super) fn append(
+        &mut self,
+        later: Self,
+        database: &Database,
+        shared: Shared<'_>,
+    ) -> Result<(), Problem> {
         self.spans.append(later.spans);
-        self.named_threads.extend(later.named_threads);
+        self.has_data |= later.has_data;
+        self.used_domains.extend(later.used_domains);
+        self.decoder.append(later.decoder);
         if let Some((first, count)) = later.unknown {
             self.unknown.get_or_insert((first, 0)).1 += count;
         }
+        let held: Vec<String> =
+            self.processes.append(later.processes).iter().map(i64::to_string).collect();
+        self.read(database, shared, &format!("rowid IN ({})", held.join(", ")), |_| {})
     }
 
+    #[inline]
     fn add(
         &mut self,
-        position: u64,
         row: &Row<'_>,
-        names: &mut Names<'_>,
-        clock: Option<Clock>,
+        database: &Database,
+        shared: Shared<'_>,
     ) -> Result<(), Problem> {
-        use super::event_type::*;
-        let spans = &mut self.spans;
+        use event_type::*;
+        let Self { spans, names, processes, .. } = self;
         let Row { thread, category, color, payload, .. } = *row;
-        let mut start = Point { thread, time: row.start, order: Order::in_file(position) };
-        let end = row.end.map(|time| Point { thread: row.end_thread, time, ..start });
-        let name = names.message(row, spans)?;
+        let name = names.message(row, database, spans)?;
         if row.event_type == DOMAIN_CREATED {
-            names.create_domain(thread.pid, row.domain_id, name);
+            names.create_domain(row, name, spans);
         }
-        let domain = names.domain(thread.pid, row.domain_id, spans)?;
-        let registered = row.text_id.is_some();
-        let label =
-            Spans::label(&Attributes::new(domain, name).with(registered, category, color, payload));
-        match row.event_type {
-            PUSH_POP | IMPORTED_PUSH_POP => {
-                // Both times of a push that was never popped are on the system's clock.
-                let unclosed = clock.filter(|clock| {
-                    row.start >= clock.start && row.end.is_some_and(|end| end > clock.duration)
-                });
-                start.time -= unclosed.map_or(0, |clock| clock.start);
-                spans.pushed(label, start, end.filter(|_| unclosed.is_none()));
-            }
-            START_END | IMPORTED_START_END => {
-                // One that never ended has the system's time at which the capture stopped.
-                let latest = clock.map_or(i64::MAX, |clock| clock.duration.max(clock.start));
-                spans.started(label, start, end.filter(|end| end.time <= latest));
-            }
-            MARK | IMPORTED_MARK => spans.mark(label, start),
+        let domain = names.domain(row, database, spans)?;
+        let start =
+            Point { thread, time: row.start, order: Order::in_file(row.id.cast_unsigned()) };
+        // What was named before the capture began would otherwise move time 0.
+        let mut note = |kind| {
+            spans.other(kind, Point { time: start.time.max(shared.clock.begin), ..start });
+            Ok(())
+        };
+        let kind = match row.event_type {
+            PUSH_POP | IMPORTED_PUSH_POP => Some(RangeKind::PushPop),
+            START_END | IMPORTED_START_END => Some(RangeKind::StartEnd),
+            MARK | IMPORTED_MARK => None,
             THREAD_NAME | IMPORTED_THREAD_NAME => {
-                self.named_threads.insert(thread);
-                spans.other(EventKind::NameThread { tid: thread.tid, name }, start);
+                return note(EventKind::NameThread { tid: thread.tid, name });
             }
             CATEGORY_NAME | IMPORTED_CATEGORY_NAME => {
-                spans.other(EventKind::NameCategory { domain, category, name }, start);
+                return note(EventKind::NameCategory { domain, category, name });
             }
-            DOMAIN_CREATED => spans.other(EventKind::CreateDomain { domain }, start),
-            DOMAIN_DESTROYED => spans.other(EventKind::DestroyDomain { domain }, start),
-            other => self.unknown.get_or_insert((other, 0)).1 += 1,
-        }
-        Ok(())
-    }
+            DOMAIN_CREATED => return note(EventKind::CreateDomain { domain }),
+            DOMAIN_DESTROYED => return note(EventKind::DestroyDomain { domain }),
+            other => {
+                self.unknown.get_or_insert((other, 0)).1 += 1;
+                return Ok(());
+            }
+        };
 
-    /// Threads that NVTX did not name take the system's name. The table lists the whole machine's.
-    pub(super) fn name_other_threads(&mut self, database: &Database) -> Result<(), Problem> {
-        for (thread, name_id) in database.thread_names()? {
-            if self.spans.has_thread(thread) && self.named_threads.insert(thread) {
-                let name = self.spans.intern(&database.string(name_id)?);
-                let at = Point { thread, time: 0, order: Order::in_file(0) };
-                self.spans.other(EventKind::NameThread { tid: thread.tid, name }, at);
-            }
+        let attributes =
+            Attributes::new(domain, name).with(row.text_id.is_some(), category, color, payload);
+        let mut label = Spans::label(&attributes);
+        if !row.data.is_empty() {
+            self.has_data = true;
+            label = shared.registry.decode(
+                (label, row.domain_id, row.data),
+                &mut self.decoder,
+                database,
+                spans,
+            )?;
+        } else if !shared.registry.domains_with_fields.is_empty() {
+            self.used_domains.insert(row.domain_id);
+        }
+        if let (Some(kind), Some(time)) = (kind, row.end) {
+            let end = Point { thread: row.end_thread, time, ..start };
+            processes.add(kind, Range { rowid: row.id, label, start, end }, shared.clock, spans);
+            return Ok(());
+        }
+        processes.see(start);
+        match kind {
+            Some(RangeKind::PushPop) => spans.pushed(label, start, None),
+            Some(RangeKind::StartEnd) => drop(spans.started(label, start, None)),
+            None => spans.mark(label, start),
         }
         Ok(())
     }

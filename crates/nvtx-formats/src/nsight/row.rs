@@ -1,23 +1,28 @@
-//! One row of `NVTX_EVENTS`.
+//! The rows of `NVTX_EVENTS`.
 
 use std::borrow::Cow;
 
-use nvtx_model::{Color, ThreadId};
-use nvtx_protocol::Payload;
-use rusqlite::types::ValueRef;
+use nvtx_model::{Color, Payload, ThreadId};
 
+use super::database::{Cell, Database};
 use crate::error::Problem;
-use crate::limits::check_name;
 
+pub(super) const TABLE: &str = "NVTX_EVENTS";
 /// The columns that every export has.
-pub(super) const REQUIRED: [&str; 4] = ["start", "end", "eventType", "globalTid"];
-/// Older exports lack some of these.
-pub(super) const USUAL: [&str; 3] = ["domainId", "text", "textId"];
-/// The columns that are NULL in most rows. The last six are the payload, in the order of its types.
-pub(super) const RARE: [&str; 9] = [
+const REQUIRED: [&str; 4] = ["start", "end", "eventType", "globalTid"];
+const COLUMNS: [&str; 18] = [
+    "rowid",
+    "start",
+    "end",
+    "eventType",
+    "globalTid",
     "endGlobalTid",
+    "domainId",
+    "text",
+    "textId",
     "category",
     "color",
+    "binaryData",
     "uint64Value",
     "int64Value",
     "doubleValue",
@@ -26,56 +31,104 @@ pub(super) const RARE: [&str; 9] = [
     "floatValue",
 ];
 
+/// Values of `eventType`. The second of a pair is the same, imported from an NVTXT file.
+pub(super) mod event_type {
+    pub const CATEGORY_NAME: i64 = 33;
+    pub const IMPORTED_CATEGORY_NAME: i64 = 64;
+    pub const MARK: i64 = 34;
+    pub const IMPORTED_MARK: i64 = 65;
+    pub const THREAD_NAME: i64 = 39;
+    pub const IMPORTED_THREAD_NAME: i64 = 72;
+    pub const PUSH_POP: i64 = 59;
+    pub const IMPORTED_PUSH_POP: i64 = 70;
+    pub const START_END: i64 = 60;
+    pub const IMPORTED_START_END: i64 = 71;
+    pub const DOMAIN_CREATED: i64 = 75;
+    pub const DOMAIN_DESTROYED: i64 = 76;
+}
+
 pub(super) struct Row<'a> {
+    pub id: i64,
     pub start: i64,
     pub end: Option<i64>,
     pub event_type: i64,
     pub thread: ThreadId,
+    pub end_thread: ThreadId,
     pub domain_id: i64,
     pub text: Cow<'a, str>,
     pub text_id: Option<i64>,
-    pub end_thread: ThreadId,
     pub category: u32,
     pub color: Option<Color>,
     pub payload: Option<Payload>,
+    /// Its typed payloads.
+    pub data: &'a [u8],
+}
+
+/// Calls `each` for the rows that meet `condition`.
+pub(super) fn for_each_row(
+    database: &Database,
+    condition: &str,
+    mut each: impl FnMut(&Row<'_>) -> Result<(), Problem>,
+) -> Result<(), Problem> {
+    let lacks = |name: &&str| database.has_table(TABLE) && !database.has_column(TABLE, name);
+    if let Some(name) = REQUIRED.into_iter().find(lacks) {
+        return Err(Problem::invalid(format_args!("{TABLE} has no column `{name}`")));
+    }
+    database.for_each(TABLE, COLUMNS, condition, |cells| {
+        let id = cells[0].required()?;
+        let read = Row::parse(id, &cells).and_then(|row| each(&row));
+        read.map_err(|problem| Problem::invalid(format_args!("row {id}: {problem}")))
+    })
 }
 
 impl<'a> Row<'a> {
-    /// `row` has the required, usual and rare columns, in that order.
-    pub(super) fn parse(row: &'a rusqlite::Row<'_>) -> Result<Self, Problem> {
-        let wrong = |column: usize| {
-            let name = REQUIRED.iter().chain(&USUAL).chain(&RARE).nth(column).unwrap_or(&"");
-            Problem::invalid(format_args!("`{name}` has a value of the wrong type"))
-        };
-        let integer = |column| row.get_ref(column)?.as_i64_or_null().map_err(|_| wrong(column));
-        let required = |column| integer(column)?.ok_or_else(|| wrong(column));
-        let thread = thread_id(integer(3)?.unwrap_or(0));
-        let mut payload = None;
-        for (column, payload_type) in (10..).zip(1..=6) {
-            payload = match (row.get_ref(column)?, payload_type) {
-                (ValueRef::Null, _) => continue,
-                (ValueRef::Real(value), 3) => Some(Payload::F64(value)),
-                (ValueRef::Real(value), 6) => Some(Payload::F32(value as f32)),
-                // A u64 is stored as the i64 with the same bits.
-                (ValueRef::Integer(bits), 1 | 2 | 4 | 5) => {
-                    Payload::from_raw(payload_type, bits.cast_unsigned())
-                }
-                _ => return Err(wrong(column)),
-            };
-            break;
-        }
-        Ok(Self {
-            start: required(0)?,
-            end: integer(1)?,
-            event_type: required(2)?,
+    #[inline]
+    fn parse(id: i64, cells: &[Cell<'a>; COLUMNS.len()]) -> Result<Self, Problem> {
+        let [
+            _,
+            start,
+            end,
+            kind,
             thread,
-            domain_id: integer(4)?.unwrap_or(0),
-            text: text(row.get_ref(5)?)?,
-            text_id: integer(6)?,
-            end_thread: integer(7)?.map_or(thread, thread_id),
-            category: integer(8)?.unwrap_or(0) as u32,
-            color: integer(9)?.map(|argb| Color::from_argb(argb as u32)),
-            payload,
+            end_thread,
+            domain,
+            text,
+            text_id,
+            category,
+            color,
+            data,
+            payloads @ ..,
+        ] = *cells;
+        let [uint64, int64, double, uint32, int32, float] = payloads;
+        let integer = |cell: Cell<'_>, payload_type| {
+            Ok::<_, Problem>(
+                cell.integer()?
+                    .and_then(|bits| Payload::from_raw(payload_type, bits.cast_unsigned())),
+            )
+        };
+        let integer = integer(uint64, 1)?
+            .or(integer(int64, 2)?)
+            .or(integer(uint32, 4)?)
+            .or(integer(int32, 5)?);
+        let real = double
+            .real()?
+            .map(Payload::F64)
+            .or(float.real()?.map(|value| Payload::F32(value as f32)));
+        let thread = thread_id(thread.integer()?.unwrap_or(0));
+        Ok(Self {
+            id,
+            start: start.required()?,
+            end: end.integer()?,
+            event_type: kind.required()?,
+            thread,
+            end_thread: end_thread.integer()?.map_or(thread, thread_id),
+            domain_id: domain.integer()?.unwrap_or(0),
+            text: text.text()?,
+            text_id: text_id.integer()?,
+            category: category.bits()? as u32,
+            color: color.integer()?.map(|argb| Color::from_argb(argb as u32)),
+            payload: integer.or(real),
+            data: data.bytes()?,
         })
     }
 }
@@ -84,13 +137,4 @@ impl<'a> Row<'a> {
 pub(super) fn thread_id(global: i64) -> ThreadId {
     const MASK: i64 = (1 << 24) - 1;
     ThreadId { pid: (global >> 24 & MASK) as u32, tid: (global & MASK) as u32 }
-}
-
-/// Nsight stores a program's bytes as they are, UTF-8 or not.
-pub(super) fn text(value: ValueRef<'_>) -> Result<Cow<'_, str>, Problem> {
-    let bytes = value.as_bytes_or_null().map_err(|_| Problem::invalid("a name is not text"))?;
-    let bytes = bytes.unwrap_or_default();
-    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    check_name(&text).map_err(Problem::Invalid)?;
-    Ok(text)
 }

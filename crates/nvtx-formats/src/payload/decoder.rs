@@ -105,6 +105,11 @@ impl Decoder {
         Sampler { call, counter, buffers, undecoded, sink }.send(sample)
     }
 
+    /// Also counts what `other` could not decode.
+    pub fn append(&mut self, other: Self) {
+        self.undecoded.append(other.undecoded);
+    }
+
     /// A sentence for each schema or counter of which something could not be decoded.
     pub fn warnings(&self) -> Vec<String> {
         let mut undecoded = self.undecoded.clone();

@@ -55,6 +55,12 @@ impl Undecoded {
         self.0.entry(schema).or_insert((0, problem)).0 += 1;
     }
 
+    pub(super) fn append(&mut self, other: Self) {
+        for (schema, (count, problem)) in other.0 {
+            self.0.entry(schema).or_insert((0, problem)).0 += count;
+        }
+    }
+
     pub(super) fn warnings(&self) -> Vec<String> {
         const NAMED: usize = 10;
         let named = self.0.iter().take(NAMED).map(|(schema, &(count, problem))| {

@@ -29,7 +29,7 @@ struct Stacks<'a> {
 
 impl Spans {
     /// Gives `emit` the calls, thread by thread, until it fails.
-    pub(crate) fn into_calls<E>(
+    pub fn into_calls<E>(
         self,
         mut emit: impl FnMut(Event<&str>) -> Result<(), E>,
     ) -> Result<(), E> {

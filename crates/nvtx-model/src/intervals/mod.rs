@@ -12,6 +12,6 @@ mod sweep;
 mod ties;
 mod visit;
 
-pub use spans::Spans;
+pub use spans::{Arrow, Spans};
 pub use store::{Label, Order, Point, SpanKey, Time};
 pub(crate) use sweep::Step;

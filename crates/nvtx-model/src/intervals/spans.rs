@@ -21,6 +21,17 @@ pub struct Spans {
     pub(super) origin: Time,
 }
 
+/// An edge that is not bound to ranges.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arrow<'a> {
+    /// The domain's name.
+    pub domain: &'a str,
+    /// The name.
+    pub name: &'a str,
+    /// The thread and time of its tail, and of its head.
+    pub ends: [(ThreadId, u64); 2],
+}
+
 impl Spans {
     /// Stores a text.
     pub fn intern(&mut self, text: &str) -> Symbol {
@@ -105,6 +116,20 @@ impl Spans {
         self.add(Shape::Anchor, label, from, 2 * self.edges);
         self.add(Shape::Anchor, label, to, 2 * self.edges + 1);
         self.edges += 1;
+    }
+
+    /// The edges, for a sink that takes calls and so would miss them.
+    pub fn edges(&self) -> Vec<Arrow<'_>> {
+        let mut edges = vec![Arrow::default(); self.edges as usize];
+        for (&thread, items) in self.threads.iter().filter(|_| self.edges > 0) {
+            for item in items.iter().filter(|item| self.store.kind(item).shape == Shape::Anchor) {
+                let (edge, site) = (&mut edges[item.end as usize / 2], self.store.kind(item).site);
+                [edge.domain, edge.name] =
+                    [site.domain, site.name].map(|text| self.store.symbols.text(text));
+                edge.ends[item.end as usize % 2] = (thread, item.time.abs_diff(self.origin));
+            }
+        }
+        edges
     }
 
     /// A pop or an end that closes nothing.

@@ -104,8 +104,10 @@ impl<'a, V: FnMut(ThreadId, u64, Step<'a>)> Sweep<'a, V> {
         if group.iter().any(is_exact)
             || next_end.is_some_and(|end| end.0 == time && end.1.is_exact())
         {
-            for item in having(|shape| {
-                matches!(shape, Shape::Pushed | Shape::Start | Shape::Mark | Shape::Anchor)
+            for item in group.iter().filter(|item| match store.kind(item).shape {
+                Shape::Pushed | Shape::Start | Shape::Mark | Shape::Anchor => true,
+                Shape::End => item.order.is_exact(),
+                Shape::Other | Shape::Unmatched(_) => false,
             }) {
                 self.close(|open| open.end.0 <= (time, item.order));
                 self.item(item);
@@ -117,7 +119,8 @@ impl<'a, V: FnMut(ThreadId, u64, Step<'a>)> Sweep<'a, V> {
                 && Instant::of(next, store).reaches_back();
             self.infer(Instant::of(group.iter(), store), time, next_reaches_back);
         }
-        having(|shape| shape == Shape::End).for_each(|item| self.item(item));
+        let ends = having(|shape| shape == Shape::End).filter(|item| !item.order.is_exact());
+        ends.for_each(|item| self.item(item));
     }
 
     fn infer(&mut self, mut instant: Instant, time: Time, next_reaches_back: bool) {

@@ -186,6 +186,8 @@ impl Threads {
             state.pushed.close(closer)
         };
         let Some(span) = span else { return self.timeline.faults.unmatched_pops += 1 };
+        let (id, now) = (state.id, state.now);
+        self.give_late(id, now, Target::Span(span));
         if !is_guard {
             self.sites.change(&mut self.timeline.spans[span], |site| site.shape = Shape::StartEnd);
         }

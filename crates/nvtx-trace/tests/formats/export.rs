@@ -1,3 +1,4 @@
+use nvtx_model::Ending;
 use nvtx_trace::{Attributes, Event, EventKind, ThreadId, Timeline, Trace};
 use serde_json::{Value, json};
 
@@ -89,6 +90,74 @@ fn chrome_has_names_attributes_and_arrows() {
 }
 
 #[test]
+fn chrome_json_of_the_first_release_opens_whole() {
+    let exported = open(include_str!("../fixtures/chrome/exported_by_0.1.json"));
+    assert_alike(&exported, &open(include_str!("../fixtures/chrome/exported_by_0.1.ndjson")), 0);
+    assert_eq!((exported.ranges().count(), exported.tasks().len()), (8, 1));
+}
+
+/// A range with a site, fields and a late outcome, which a clean exit cuts short, and two counters.
+pub fn with_fields() -> Trace {
+    let field = |name, value| EventKind::Field { name, value: Some(value) };
+    let sample = |name, value| EventKind::Sample { domain: "app", name, unit: "bytes", value };
+    let mut read = Attributes::new("app", "read a.bin");
+    read.location = Some(("src/io.rs", 12));
+    let kinds = [
+        field("nvtx.template", "read {file}".into()),
+        field("nvtx.key", 1u64.into()),
+        field("file", "a.bin".into()),
+        field("offset", (-3i64).into()),
+        field("call", 0.5.into()),
+        EventKind::Push(read),
+        sample("queued", 7u64.into()),
+        sample("load", 0.25.into()),
+        field("nvtx.key", 1u64.into()),
+        field("cached", false.into()),
+        field("outcome", "error".into()),
+        EventKind::Mark(Attributes::new("nvtx.links", "record")),
+        EventKind::Process { name: "server", host: "", rank: None, wall_clock: None },
+    ];
+    let thread = ThreadId { pid: 7, tid: 7 };
+    let exit = Event::new(3000, thread, EventKind::Exit(Ending::Exited(Some(0))));
+    kinds.into_iter().map(|kind| Event::new(1000, thread, kind)).chain([exit]).collect()
+}
+
+#[test]
+fn chrome_shows_late_fields_on_their_range_and_counters_as_counters() {
+    let entries = entries(&with_fields());
+    let find = |name: &str| entries.iter().find(|entry| entry["name"] == name).unwrap();
+    let read = find("read a.bin");
+    assert_eq!([&read["ph"], &read["dur"]], [&json!("X"), &json!(2.0)]);
+    assert_eq!(
+        read["args"],
+        json!({
+            "file": "a.bin", "offset": -3, "call": 0.5, "cached": false, "outcome": "error",
+            "nvtx.template": "read {file}", "nvtx.file": "src/io.rs", "nvtx.line": 12,
+        })
+    );
+    assert_eq!(
+        [&find("load")["ph"], &find("load")["args"]],
+        [&json!("C"), &json!({"value": 0.25})]
+    );
+    assert_eq!(find("process_name")["args"]["name"], "server");
+}
+
+#[test]
+fn an_export_of_a_cut_off_or_lossy_file_stays_marked() {
+    let event = r#"{"ph":"X","name":"a","ts":1,"dur":1}"#;
+    let damaged = open(format!(r#"{{"traceEvents":[{event},7,{{"ph""#));
+    for export in [chrome, ndjson] {
+        for again in [chrome, ndjson] {
+            let copy = open(again(&open(export(&damaged))));
+            assert_eq!(
+                (copy.is_cut_off(), copy.faults().lost, copy.warnings().len()),
+                (true, 1, 1)
+            );
+        }
+    }
+}
+
+#[test]
 fn an_empty_trace_exports() {
     let empty: Trace = std::iter::empty::<Event<&str>>().collect();
     assert!(entries(&empty).is_empty() && folded(&empty).is_empty());
@@ -137,50 +206,4 @@ fn a_failed_write_is_returned() {
     let full = || std::io::Cursor::new([0; 16]);
     assert!(trace.write_chrome(full()).is_err() && trace.write_ndjson(full()).is_err());
     assert!(trace.write_perfetto(full()).is_err() && trace.write_folded(full()).is_err());
-}
-
-/// What Perfetto's own protos find in the export.
-fn parsed_by_perfetto(timeline: &Timeline) -> Value {
-    let file = crate::support::file("");
-    timeline.write_perfetto(file.as_file()).unwrap();
-    let script = include_str!("perfetto_slices.py");
-    let run = std::process::Command::new("python3").args(["-c", script]).arg(file.path()).output();
-    let run = run.unwrap();
-    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-    serde_json::from_slice(&run.stdout).unwrap()
-}
-
-#[test]
-#[ignore = "needs python3 with the perfetto package"]
-fn perfetto_finds_names_attributes_and_arrows() {
-    let found = parsed_by_perfetto(&open(V1));
-    assert_eq!(
-        found["slices"],
-        json!([
-            ["app", "read", 100, 400, "thread 7 of 7", {"payload": u64::MAX, "color": "#BF49CB", "category": "io", "call": 1}],
-            ["", "say \"hi\"\n", 130, 300, "NVTX (start/end) in process 7", {"payload": -5_000_000_000i64, "call": 1}],
-            ["app", "task", 210, 310, "wörker 8 of 7", {"payload": 1, "color": "#BF49CB", "call": 1, "wait_ns": 90}],
-        ])
-    );
-    assert_eq!(found["arrows"], json!([[120, "thread 7 of 7", 210, "wörker 8 of 7"]]));
-    assert_eq!(found["instants"], json!(["submit", "a", "b", "c", "d", "e", "🚀", ""]));
-}
-
-#[test]
-#[ignore = "needs python3 with the perfetto package"]
-fn perfetto_pairs_every_range_with_its_own_end() {
-    for seed in 0..8 {
-        let trace = random_trace(seed, Ties::Any);
-        let found = parsed_by_perfetto(&trace);
-        let slices = found["slices"].as_array().unwrap().iter();
-        let slices: Vec<Value> =
-            slices.map(|slice| json!(slice.as_array().unwrap()[..4])).collect();
-        let ranges = trace.ranges().map(|range| {
-            let end = range.end().map(|end| end.as_nanos() as u64);
-            json!([range.domain(), range.name(), range.start().as_nanos() as u64, end])
-        });
-        assert_eq!(slices, ranges.collect::<Vec<_>>(), "seed {seed}");
-        let shown = trace.tasks().filter(|task| task.range().is_some());
-        assert_eq!(found["arrows"].as_array().unwrap().len(), shown.count(), "seed {seed}");
-    }
 }

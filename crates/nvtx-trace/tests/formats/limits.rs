@@ -91,6 +91,6 @@ fn an_export_has_limits_on_names() {
         let sql = format!("UPDATE NVTX_EVENTS SET text = zeroblob({length}) WHERE rowid = 10");
         refusal(crate::nsight::edited(&sql))
     };
-    assert_eq!(named(MIB + 1), "NVTX_EVENTS, row 10: a name is longer than the limit of 1 MiB");
+    assert_eq!(named(MIB + 1), "NVTX_EVENTS: row 10: a name is longer than the limit of 1 MiB");
     assert_eq!(named(17 * MIB), "a value is longer than the limit of 16 MiB");
 }

@@ -12,5 +12,7 @@ mod ndjson;
 mod nsight;
 mod open;
 #[cfg(all(feature = "chrome", feature = "export"))]
+mod perfetto;
+#[cfg(all(feature = "chrome", feature = "export"))]
 mod programs;
 mod support;

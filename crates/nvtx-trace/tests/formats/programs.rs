@@ -1,5 +1,6 @@
 //! Random programs of ranges, calls and tasks, and all that can be seen of their timelines.
 
+use nvtx_model::{Ending, Value, reserved};
 use nvtx_protocol::link::{self, Id, Link};
 use nvtx_trace::{Attributes, Color, Event, EventKind, Payload, Range, ThreadId, Timeline, Trace};
 
@@ -39,6 +40,10 @@ pub fn random_trace(seed: u64, ties: Ties) -> Trace {
     let unclosed = program.attributes();
     program.emit(EventKind::Push(unclosed));
     program.step(0, 2);
+    let (rank, wall_clock) = (Some(3), Some(u64::MAX - seed));
+    program.emit(EventKind::Process { name: "app", host: "node", rank, wall_clock });
+    let endings = [Ending::Exited(None), Ending::Exited(Some(0)), Ending::Killed(9)];
+    endings.get(seed as usize % 5).into_iter().for_each(|&end| program.emit(EventKind::Exit(end)));
     program.events.into_iter().collect()
 }
 
@@ -48,7 +53,7 @@ impl Program {
         let pop = EventKind::Pop { domain: attributes.domain };
         self.serial += 1;
         let serial = self.serial;
-        match self.random.u8(..9) {
+        match self.random.u8(..if self.ties == Ties::Any { 13 } else { 9 }) {
             0 => self.emit(EventKind::Mark(attributes)),
             1 => {
                 attributes.color = Some(Color::from_argb(0xFF6A_C043));
@@ -100,6 +105,31 @@ impl Program {
                 self.emit(pop);
                 self.emit(EventKind::Pop { domain: "other" });
             }
+            9 => {
+                self.with_fields(EventKind::Push(attributes));
+                self.body(call, depth);
+                self.with_fields(EventKind::Mark(attributes));
+                self.with_fields(mark(Link::Closing, 0));
+                self.with_fields(pop);
+            }
+            10 => {
+                let value = Payload::from_raw(self.random.u8(1..7), self.random.u64(..)).unwrap();
+                let Attributes { domain, name, .. } = attributes;
+                self.emit(EventKind::Sample { domain, name, unit: domain, value });
+            }
+            11 => {
+                // A guard that outlives the range around it, or a scope that is held across an await.
+                let stays = self.random.u64(..2);
+                self.emit(EventKind::Push(attributes));
+                self.emit(EventKind::Push(attributes));
+                self.body(call, depth);
+                self.emit(EventKind::Start { id: serial.into(), attributes });
+                self.emit_linked(mark(Link::Continue, stays));
+                self.emit_linked(pop);
+                self.emit(pop);
+                self.body(call, depth);
+                self.emit(EventKind::End { id: serial.into() });
+            }
             _ => {
                 self.emit(EventKind::Push(attributes));
                 self.body(call, depth);
@@ -112,12 +142,30 @@ impl Program {
         (0..self.random.u32(..=depth)).for_each(|_| self.step(call, depth - 1));
     }
 
+    fn with_fields(&mut self, kind: EventKind<&'static str>) {
+        let names = ["size", "color", "category", "a\"b", reserved::OUTCOME, reserved::TEMPLATE];
+        self.emit(kind);
+        let event = self.events.pop().unwrap();
+        for _ in 0..self.random.u8(..4) {
+            let number = Payload::from_raw(self.random.u8(..9), self.random.u64(..));
+            let others =
+                [true.into(), "NaN".into(), "0xFF112233".into(), "panic".into(), 1.0.into()];
+            let value = number.map(Value::Number).or(self.random.choice(others));
+            let name = self.random.choice(names).unwrap();
+            let value = if name == reserved::TEMPLATE { Some("read {a}".into()) } else { value };
+            let field = EventKind::Field { name, value };
+            self.events.push(Event::new(event.time, event.thread, field));
+        }
+        self.events.push(event);
+    }
+
     fn attributes(&mut self) -> Attributes<&'static str> {
         let random = &mut self.random;
         let domain = if random.bool() { "app" } else { "" };
         let mut attributes = Attributes::new(domain, random.choice(NAMES).unwrap());
         attributes.category = random.u32(..3);
         attributes.payload = Payload::from_raw(random.u8(..10), random.u64(..));
+        attributes.location = random.bool().then_some(("src/a.rs", 12));
         attributes
     }
 
@@ -145,10 +193,13 @@ pub fn describe(timeline: &Timeline) -> Vec<String> {
         let attributes =
             (range.payload(), range.color(), range.category(), range.category_number());
         let place = (range.kind(), range.parent(), index(range.call()), range.exclusive());
-        format!("{range:?} {attributes:?} {place:?} {:?}", range.task())
+        let site = (range.template(), range.file(), range.line());
+        let said = (range.fields().collect::<Vec<_>>(), range.is_cut_short());
+        format!("{range:?} {attributes:?} {place:?} {site:?} {said:?} {:?}", range.task())
     });
-    let marks =
-        timeline.marks().map(|mark| format!("{mark:?} {:?}", (mark.payload(), mark.parent())));
+    let marks = timeline.marks().map(|mark| {
+        format!("{mark:?} {:?}", (mark.payload(), mark.parent(), mark.fields().collect::<Vec<_>>()))
+    });
     let calls = timeline.calls().map(|call| {
         format!(
             "{:?}",
@@ -160,6 +211,13 @@ pub fn describe(timeline: &Timeline) -> Vec<String> {
         format!("{task:?} {:?}", (ranges, task.submitter(), task.wait()))
     });
     let mut lines: Vec<String> = ranges.chain(marks).chain(calls).chain(tasks).collect();
+    lines.extend(timeline.counters().map(|counter| {
+        format!("{counter:?} {} {:?}", counter.unit(), counter.samples().collect::<Vec<_>>())
+    }));
+    lines.extend(timeline.processes().map(|process| {
+        let source = (process.name(), process.host(), process.rank(), process.wall_clock());
+        format!("{} {source:?} {:?}", process.pid(), process.ending())
+    }));
     lines.sort();
     lines.push(timeline.faults().to_string());
     lines

@@ -1,9 +1,14 @@
 //! The one parser of Chrome JSON. It walks the document, and hands over each entry of `traceEvents`.
 
+mod frames;
+mod json;
+
 use std::io::Read;
 
-use super::frames::{Frames, Place};
-use super::json::{Json, split_object};
+use self::frames::Frames;
+pub use self::frames::Place;
+pub use self::json::Json;
+use self::json::split_object;
 use crate::error::Problem;
 
 /// An entry of `traceEvents`. The fields are named as they are there.
@@ -20,6 +25,10 @@ pub struct Entry<'a> {
     pub id: Json<'a>,
     pub id2: Json<'a>,
     pub scope: Json<'a>,
+    pub bp: Json<'a>,
+    pub bind_id: Json<'a>,
+    pub flow_in: Json<'a>,
+    pub flow_out: Json<'a>,
     pub args: Json<'a>,
     /// What our own export adds, so that it reads back exactly. Viewers ignore it.
     pub nvtx: Json<'a>,
@@ -43,6 +52,10 @@ impl<'a> Entry<'a> {
                 "\"id\"" => &mut self.id,
                 "\"id2\"" => &mut self.id2,
                 "\"scope\"" => &mut self.scope,
+                "\"bp\"" => &mut self.bp,
+                "\"bind_id\"" => &mut self.bind_id,
+                "\"flow_in\"" => &mut self.flow_in,
+                "\"flow_out\"" => &mut self.flow_out,
                 "\"args\"" => &mut self.args,
                 "\"nvtx\"" => &mut self.nvtx,
                 _ => return,

@@ -2,6 +2,16 @@
 
 use nvtx_model::Time;
 
+use crate::chrome::parse::Json;
+
+/// The value of an entry's member `key`.
+pub(super) fn time(json: Json<'_>, key: &str) -> Result<Time, String> {
+    nanoseconds(json.text().trim_ascii()).ok_or_else(|| match json.spelling() {
+        "" => format!("`{key}` is missing"),
+        other => format!("`{key}` is {other}, which is no time in microseconds"),
+    })
+}
+
 /// Rounds to the nearest nanosecond; `None` if `text` is no number, or too large.
 pub(super) fn nanoseconds(text: &str) -> Option<Time> {
     let (negative, text) = text.strip_prefix('-').map_or((false, text), |rest| (true, rest));

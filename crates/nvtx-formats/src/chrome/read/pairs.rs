@@ -6,17 +6,22 @@ use indexmap::IndexSet;
 use nvtx_model::{Label, Point, RangeKind, Spans, Stack, Symbol, ThreadId, Time};
 
 use super::nesting::{Started, nest};
+use crate::error::counted;
+
+/// The id of an async range or a flow.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Scoped {
+    /// `None` for an id that is global.
+    pub pid: Option<u32>,
+    pub domain: Symbol,
+    pub id: Box<str>,
+}
 
 /// What an end has in common with its beginning.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Track {
     Thread(ThreadId),
-    Async {
-        /// `None` for an id that is global.
-        pid: Option<u32>,
-        domain: Symbol,
-        id: Box<str>,
-    },
+    Async(Scoped),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,23 +50,48 @@ impl Pairs {
         self.halves.push(Half { track, role, label, at });
     }
 
-    /// Returns how many ranges' parents are a guess.
-    pub(super) fn finish(mut self, spans: &mut Spans) -> u64 {
+    pub(super) fn finish(mut self, spans: &mut Spans) -> Guesses {
         self.halves.sort_by_key(|half| half.track);
-        let (mut started, mut guesses) = (Vec::new(), 0);
+        let (mut started, mut guesses) = (Vec::new(), Guesses::default());
         for halves in self.halves.chunk_by(|a, b| a.track == b.track) {
             let halves = &mut Vec::from_iter(halves);
-            let is_async = matches!(self.tracks[halves[0].track], Track::Async { .. });
-            let groups = is_async.then(|| parallel_threads(halves)).flatten();
-            for paired in groups.unwrap_or_else(|| vec![Paired::of(halves, is_async)]) {
+            let is_async = matches!(self.tracks[halves[0].track], Track::Async(_));
+            let groups =
+                if is_async { pair_async(halves) } else { vec![Paired::of(halves, false)] };
+            for paired in groups {
                 for &(begin, end) in &paired.ranges {
                     started.extend(add_range(begin, end, spans));
                 }
-                paired.stray_ends.iter().for_each(|&at| add_unmatched(at, is_async, spans));
-                guesses += nest(&mut started, spans);
+                let kind = if is_async { RangeKind::StartEnd } else { RangeKind::PushPop };
+                paired.stray_ends.iter().for_each(|&at| spans.unmatched(kind, at));
+                guesses.parents += nest(&mut started, spans);
+                guesses.ends += paired.guessed_ends;
             }
         }
         guesses
+    }
+}
+
+/// How many async ranges the file leaves in doubt.
+#[derive(Default)]
+pub(super) struct Guesses {
+    parents: u64,
+    ends: u64,
+}
+
+impl Guesses {
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        let [parents, ends] = [self.parents, self.ends]
+            .map(|count| (count > 0).then(|| counted(count, "async range")));
+        let parents = parents.map(|ranges| format!(
+            "guessed the parent of {ranges}, inside two of one id that overlap without nesting; their \
+             times may be off"
+        ));
+        let ends = ends.map(|ranges| format!(
+            "read {ranges} as recursion, since another of the same name and id was open; if they ran \
+             side by side, their ends are swapped, and each needs an id of its own"
+        ));
+        parents.into_iter().chain(ends)
     }
 }
 
@@ -70,6 +100,10 @@ impl Pairs {
 struct Paired<'a> {
     ranges: Vec<(&'a Half, Option<&'a Half>)>,
     stray_ends: Vec<Point>,
+    /// How many async ranges of each name are open, where two can be.
+    open_names: Option<HashMap<Symbol, u64>>,
+    /// How many ends could have closed either of two.
+    guessed_ends: u64,
 }
 
 impl<'a> Paired<'a> {
@@ -82,10 +116,14 @@ impl<'a> Paired<'a> {
             halves.sort_by_key(|half| (half.at.time, is_async && half.role != Role::End));
         }
         let (mut paired, mut open, mut waiting) = (Self::default(), Stack::default(), Vec::new());
+        paired.open_names = (is_async && halves.len() > 2).then(HashMap::default);
         for instant in halves.chunk_by(|a, b| ties_are_unknown && a.at.time == b.at.time) {
             for &half in instant {
                 if half.role != Role::End {
                     open.open(half.label.name(), half);
+                    if let Some(names) = &mut paired.open_names {
+                        *names.entry(half.label.name()).or_default() += 1;
+                    }
                 } else if !paired.close(&mut open, half, is_async) {
                     waiting.push(half);
                 }
@@ -110,34 +148,52 @@ impl<'a> Paired<'a> {
             }
             named => named,
         };
+        if let Some((begin, names)) = begin.zip(self.open_names.as_mut()) {
+            let still_open = names.entry(begin.label.name()).or_insert(1);
+            *still_open -= 1;
+            self.guessed_ends += u64::from(*still_open > 0);
+        }
         self.ranges.extend(begin.map(|begin| (begin, Some(end))));
         begin.is_some()
     }
 }
 
-/// The ranges of each thread, if the threads merely share an id, as Node's workers do: each ends
-/// only what it began, and two have one name open at once.
-fn parallel_threads<'a>(halves: &[&'a Half]) -> Option<Vec<Paired<'a>>> {
-    halves.iter().find(|half| half.at.thread != halves[0].at.thread)?;
+/// Pairs the halves of one id. Processes or threads that merely share it are kept apart.
+fn pair_async<'a>(halves: &mut [&'a Half]) -> Vec<Paired<'a>> {
+    let within = |halves: &mut [&'a Half]| {
+        let threads = apart(halves, |half| half.at.thread, |own| vec![Paired::of(own, true)]);
+        threads
+            .filter(|threads| are_parallel(threads))
+            .unwrap_or_else(|| vec![Paired::of(halves, true)])
+    };
+    apart(halves, |half| half.at.thread.pid, within).unwrap_or_else(|| within(halves))
+}
+
+/// Pairs the halves of each owner, if there are several and each ends only what it began.
+fn apart<'a, K: Ord>(
+    halves: &[&'a Half],
+    owner: impl Fn(&Half) -> K,
+    pair: impl Fn(&mut [&'a Half]) -> Vec<Paired<'a>>,
+) -> Option<Vec<Paired<'a>>> {
+    halves.iter().find(|half| owner(half) != owner(halves[0]))?;
     let mut halves = halves.to_vec();
-    halves.sort_by_key(|half| half.at.thread);
-    let threads: Vec<Paired<'a>> = (halves.chunk_by_mut(|a, b| a.at.thread == b.at.thread))
-        .map(|own| Paired::of(own, true))
-        .collect();
-    if threads.iter().any(|thread| !thread.stray_ends.is_empty()) {
-        return None;
-    }
+    halves.sort_by_key(|half| owner(half));
+    let groups: Vec<_> = halves.chunk_by_mut(|a, b| owner(a) == owner(b)).flat_map(pair).collect();
+    groups.iter().all(|group| group.stray_ends.is_empty()).then_some(groups)
+}
+
+/// Whether two threads have one name open at once, as Node's workers do.
+fn are_parallel(threads: &[Paired<'_>]) -> bool {
     let mut ranges: Vec<_> = threads.iter().flat_map(|thread| &thread.ranges).collect();
     ranges.sort_unstable_by_key(|(begin, _)| begin.at.time);
     // For each name, the latest end so far, and whose it is.
     let mut reached: HashMap<Symbol, (Time, ThreadId)> = HashMap::default();
-    let overlap = ranges.into_iter().any(|(begin, end)| {
+    ranges.into_iter().any(|(begin, end)| {
         let own = (end.map_or(Time::MAX, |end| end.at.time), begin.at.thread);
         let latest = reached.entry(begin.label.name()).or_insert(own);
         let (until, thread) = std::mem::replace(latest, own.max(*latest));
         begin.at.time < until && thread != begin.at.thread
-    });
-    overlap.then_some(threads)
+    })
 }
 
 /// Whether the file's order makes sense. Where it does, it settles ties that times cannot.
@@ -162,9 +218,4 @@ fn add_range(begin: &Half, end: Option<&Half>, spans: &mut Spans) -> Option<Star
     }
     let id = spans.started(label, begin.at, end);
     Some(Started { id, pid: begin.at.thread.pid, start: begin.at.time, end: end?.time })
-}
-
-/// Passes on an end that closes nothing, so that the timeline counts it.
-fn add_unmatched(at: Point, is_async: bool, spans: &mut Spans) {
-    spans.unmatched(if is_async { RangeKind::StartEnd } else { RangeKind::PushPop }, at);
 }

@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use nvtx_model::{Range, RangeKind, Thread, Timeline};
+use nvtx_model::{Counter, Range, RangeKind, Thread, Timeline};
 
-use super::proto::{ProcessDescriptor, ThreadDescriptor, TrackDescriptor};
+use super::proto::{CounterDescriptor, ProcessDescriptor, ThreadDescriptor, TrackDescriptor};
 
 type Uuid = u64;
 /// Tracks that hold one range at a time, the one that is free soonest first.
@@ -28,8 +28,15 @@ pub(super) struct Tracks<'a> {
 impl<'a> Tracks<'a> {
     pub(super) fn new(timeline: &'a Timeline) -> Self {
         let mut tracks = Self::default();
+        for process in timeline.processes() {
+            let (pid, name) = (process.pid(), process.name().unwrap_or_default());
+            let process =
+                Some(ProcessDescriptor { pid: pid.cast_signed(), process_name: name.to_owned() });
+            let uuid = tracks.add(TrackDescriptor { process, ..Default::default() });
+            tracks.processes.insert(pid, uuid);
+        }
         for thread in timeline.threads() {
-            let parent_uuid = tracks.of_process(thread.id().pid);
+            let parent_uuid = tracks.processes[&thread.id().pid];
             let thread = Some(ThreadDescriptor {
                 pid: thread.id().pid.cast_signed(),
                 tid: thread.id().tid.into(),
@@ -49,7 +56,7 @@ impl<'a> Tracks<'a> {
     pub(super) fn place(&mut self, range: Range<'a>) -> Uuid {
         let end = range.end().unwrap_or(Duration::MAX);
         if range.kind() == RangeKind::StartEnd {
-            let process = self.of_process(range.thread().id().pid);
+            let process = self.processes[&range.thread().id().pid];
             return self.lane(process, range, end, "start/end");
         }
         let (track, ends) = &mut self.threads[range.thread().position()];
@@ -77,12 +84,13 @@ impl<'a> Tracks<'a> {
         uuid
     }
 
-    fn of_process(&mut self, pid: u32) -> Uuid {
-        self.processes.get(&pid).copied().unwrap_or_else(|| {
-            let process = Some(ProcessDescriptor { pid: pid.cast_signed() });
-            let uuid = self.add(TrackDescriptor { process, ..Default::default() });
-            self.processes.insert(pid, uuid);
-            uuid
+    pub(super) fn add_counter(&mut self, counter: Counter<'_>) -> Uuid {
+        let (categories, unit_name) = (counter.domain().to_owned(), counter.unit().to_owned());
+        self.add(TrackDescriptor {
+            name: counter.name().to_owned(),
+            parent_uuid: self.processes[&counter.pid()],
+            counter: Some(CounterDescriptor { categories, unit_name }),
+            ..Default::default()
         })
     }
 

@@ -1,3 +1,6 @@
+mod endings;
+mod fields;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -116,7 +119,10 @@ fn domain_ids_belong_to_their_process() {
              (1, 2, 59, 7 << 24, 1, 'own'), (0, NULL, 75, 7 << 24, 1, 'gamma'),
              (3, 4, 59, 8 << 24, 2, 'forked'), (5, 6, 59, 8 << 24, 9, CAST(x'41FF' AS TEXT))",
     ));
-    assert_eq!(ranges(&trace), ["gamma:own 1..2", "beta:forked 3..4", "domain 9:A\u{FFFD} 5..6"]);
+    assert_eq!(
+        ranges(&trace),
+        ["gamma:own 1..2", "beta:forked 3..4", "(unnamed domain):A\u{FFFD} 5..6"]
+    );
 }
 
 #[test]
@@ -139,10 +145,10 @@ fn a_wrong_or_damaged_database_is_refused() {
             "an SQLite database, but no export of Nsight Systems",
         ),
         ("ALTER TABLE NVTX_EVENTS DROP globalTid", "NVTX_EVENTS has no column `globalTid`"),
-        ("DELETE FROM StringIds", "NVTX_EVENTS, row 19: StringIds lacks the string 97"),
+        ("DELETE FROM StringIds", "NVTX_EVENTS: row 19: StringIds lacks the string 97"),
         (
             "UPDATE NVTX_EVENTS SET start = 'soon' WHERE rowid = 3",
-            "NVTX_EVENTS, row 3: `start` has a value of the wrong type",
+            "NVTX_EVENTS: row 3: `start` has a value of the wrong type",
         ),
     ] {
         assert_eq!(refusal(edited(sql)), cause);

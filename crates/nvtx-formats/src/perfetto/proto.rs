@@ -9,6 +9,7 @@ pub(super) const PACKET_TAG: u32 = 1;
 pub(super) const SLICE_BEGIN: i32 = 1;
 pub(super) const SLICE_END: i32 = 2;
 pub(super) const INSTANT: i32 = 3;
+pub(super) const COUNTER: i32 = 4;
 
 #[derive(Message)]
 pub(super) struct TracePacket {
@@ -34,12 +35,25 @@ pub(super) struct TrackDescriptor {
     pub thread: Option<ThreadDescriptor>,
     #[prost(uint64, tag = "5")]
     pub parent_uuid: u64,
+    #[prost(message, optional, tag = "8")]
+    pub counter: Option<CounterDescriptor>,
+}
+
+#[derive(Message)]
+pub(super) struct CounterDescriptor {
+    /// A repeated field, of which at most one is written.
+    #[prost(string, tag = "2")]
+    pub categories: String,
+    #[prost(string, tag = "6")]
+    pub unit_name: String,
 }
 
 #[derive(Message)]
 pub(super) struct ProcessDescriptor {
     #[prost(int32, required, tag = "1")]
     pub pid: i32,
+    #[prost(string, tag = "6")]
+    pub process_name: String,
 }
 
 #[derive(Message)]
@@ -60,22 +74,36 @@ pub(super) struct TrackEvent {
     pub r#type: i32,
     #[prost(uint64, tag = "11")]
     pub track_uuid: u64,
-    /// This and the flow ids are repeated fields, of which at most one each is written.
+    /// A repeated field, of which at most one is written.
     #[prost(string, tag = "22")]
     pub categories: String,
     #[prost(string, tag = "23")]
     pub name: String,
-    #[prost(fixed64, tag = "47")]
-    pub flow_ids: u64,
-    #[prost(fixed64, tag = "48")]
-    pub terminating_flow_ids: u64,
+    #[prost(int64, optional, tag = "30")]
+    pub counter_value: Option<i64>,
+    #[prost(message, optional, tag = "33")]
+    pub source_location: Option<SourceLocation>,
+    #[prost(double, optional, tag = "44")]
+    pub double_counter_value: Option<f64>,
+    #[prost(fixed64, repeated, packed = "false", tag = "47")]
+    pub flow_ids: Vec<u64>,
+    #[prost(fixed64, repeated, packed = "false", tag = "48")]
+    pub terminating_flow_ids: Vec<u64>,
     #[prost(uint64, tag = "52")]
     pub correlation_id: u64,
 }
 
 #[derive(Message)]
+pub(super) struct SourceLocation {
+    #[prost(string, tag = "2")]
+    pub file_name: String,
+    #[prost(uint32, tag = "4")]
+    pub line_number: u32,
+}
+
+#[derive(Message)]
 pub(super) struct DebugAnnotation {
-    #[prost(oneof = "Value", tags = "3, 4, 5, 6")]
+    #[prost(oneof = "Value", tags = "2, 3, 4, 5, 6")]
     pub value: Option<Value>,
     #[prost(string, tag = "10")]
     pub name: String,
@@ -83,6 +111,8 @@ pub(super) struct DebugAnnotation {
 
 #[derive(Oneof)]
 pub(super) enum Value {
+    #[prost(bool, tag = "2")]
+    Bool(bool),
     #[prost(uint64, tag = "3")]
     Uint(u64),
     #[prost(int64, tag = "4")]

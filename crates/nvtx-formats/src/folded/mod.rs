@@ -1,6 +1,6 @@
 //! Folded stacks: a line for each path of ranges, with its exclusive time.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
@@ -29,7 +29,9 @@ struct Paths {
     node_of_range: Vec<Option<Node>>,
 }
 
-pub(super) fn write(timeline: &Timeline, out: &mut impl Write) -> io::Result<()> {
+/// Writes folded stacks for a flame graph. `out` needs no buffer, and is flushed.
+pub fn write_folded(timeline: &Timeline, out: impl Write) -> io::Result<()> {
+    let mut out = BufWriter::new(out);
     let mut paths = Paths::default();
     let mut chain = Vec::new();
     for range in timeline.ranges() {
@@ -50,7 +52,7 @@ pub(super) fn write(timeline: &Timeline, out: &mut impl Write) -> io::Result<()>
         }
         writeln!(out, "{}", total.nanoseconds)?;
     }
-    Ok(())
+    out.flush()
 }
 
 impl Paths {

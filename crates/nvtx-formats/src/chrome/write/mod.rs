@@ -1,0 +1,103 @@
+//! Writes Chrome JSON.
+//!
+//! Ranges are written from the finished timeline, so that viewers see their last names, fields and
+//! ends. The marks that tie tasks to calls are in no table, and are written as they come.
+
+mod entry;
+mod order;
+mod tables;
+
+use std::io::{self, BufWriter, Write};
+
+use nvtx_model::{Event, EventKind, Events, Sink, Spans, Stopped, Timeline, TimelineBuilder};
+use nvtx_protocol::link::{self, Link};
+
+use self::entry::{Details, Entries, Head, Phase};
+use self::order::Orders;
+use self::tables::Tables;
+use super::extension::{self, Extension};
+
+/// Writes Chrome JSON. `out` needs no buffer, and is flushed.
+pub fn write_chrome(events: &Events, out: impl Write) -> io::Result<()> {
+    let mut writer = ChromeWriter::new(BufWriter::new(out));
+    events.iter().try_for_each(|event| writer.event(event)).map_err(|stopped| stopped.0)?;
+    writer.finish().map(drop)
+}
+
+/// Writes what it is given as Chrome JSON.
+#[derive(Debug)]
+pub struct ChromeWriter<W> {
+    entries: Entries<W>,
+    timeline: TimelineBuilder,
+    orders: Orders,
+    /// How many ids async ranges and arrows have taken.
+    ids: u64,
+}
+
+impl<W: Write> Sink for ChromeWriter<W> {
+    fn event(&mut self, event: Event<&str>) -> Result<(), Stopped> {
+        let order = self.orders.note(&event, &mut self.timeline)?;
+        self.timeline.event(event)?;
+        self.write(&event, order).map_err(Stopped)
+    }
+
+    fn spans(&mut self, spans: Spans) -> Result<(), Stopped> {
+        // No call stands for an edge.
+        for arrow in spans.edges() {
+            self.ids += 1;
+            self.entries.arrow(arrow, self.ids).map_err(Stopped)?;
+        }
+        spans.into_calls(|event| self.event(event))
+    }
+}
+
+impl<W: Write> ChromeWriter<W> {
+    /// Each entry is one `write_all`, so give it a buffered writer.
+    pub fn new(out: W) -> Self {
+        let (timeline, orders) = Default::default();
+        Self { entries: Entries::new(out), timeline, orders, ids: 0 }
+    }
+
+    /// Writes the rest, flushes, and returns what the events add up to, for its faults.
+    pub fn finish(self) -> io::Result<Timeline> {
+        let Self { entries, timeline, orders, ids } = self;
+        let timeline = timeline.finish();
+        Tables { timeline: &timeline, orders, entries, ids }.write()?;
+        Ok(timeline)
+    }
+
+    fn write(&mut self, event: &Event<&str>, order: u32) -> io::Result<()> {
+        let head = |phase, domain, name| Head {
+            phase,
+            domain,
+            name,
+            thread: event.thread,
+            time: event.time,
+        };
+        match event.kind {
+            EventKind::Mark(attributes) if attributes.domain == link::DOMAIN => {
+                let phase = match Link::parse(attributes.name).map(|(link, _)| link) {
+                    // What these say is in the ranges.
+                    Some(Link::Name | Link::Lost | Link::Opened | Link::Record | Link::Closing) => {
+                        return Ok(());
+                    }
+                    // It is drawn, since an arrow must start at something.
+                    Some(Link::Submit) => Phase::Instant,
+                    _ => Phase::Metadata,
+                };
+                let details =
+                    Details { attributes, category: None, template: None, fields: Vec::new() };
+                let mut nvtx = Extension { order, ..Extension::default() };
+                self.entries
+                    .details(&details, &mut nvtx)?
+                    .write(head(phase, link::DOMAIN, attributes.name), &nvtx)
+            }
+            EventKind::NameCategory { domain, category, name } => {
+                let nvtx = Extension { category, ..Extension::default() };
+                let entry = self.entries.args(|args| args.field("name", name).map(drop))?;
+                entry.write(head(Phase::Metadata, domain, extension::CATEGORY), &nvtx)
+            }
+            _ => Ok(()),
+        }
+    }
+}
