@@ -14,7 +14,7 @@ process.on("exit", () => rmSync(scratch, { recursive: true }));
 export class Recording {
   #file;
   #descriptor;
-  #lines = ['{"format":"nvtx","version":1}\n'];
+  #lines = ['{"format":"nvtx","version":2}\n'];
   #serial = 0;
 
   /** @param {string} name */

@@ -24,6 +24,19 @@ test("markup in any name stays text", async (t) => {
   assert.equal(await page.locator("img, body script").count(), 0);
 });
 
+test("a range's fields are among its details, as text", async (t) => {
+  const recording = new Recording("fields");
+  const fields = { cached: false, path: "a\tb", empty: "", [HOSTILE]: HOSTILE };
+  recording.range(recording.thread(1, 1, "main"), [0, 100 * MS], { name: "read", fields });
+  const page = await show(t, recording.view());
+
+  const details = await tooltipAt(page, await place(page, "main", 50));
+  assert.ok(
+    details.includes(`cached false path a\\tb empty "" ${HOSTILE} ${HOSTILE} Start`),
+    details,
+  );
+});
+
 test("start/end ranges, marks, unclosed ranges and processes are shown as such", async (t) => {
   const recording = new Recording("kinds");
   const [server, client] = [recording.thread(1, 1, "server"), recording.thread(2, 2, "client")];

@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use base64::write::EncoderWriter;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use nvtx_model::Printable;
+use nvtx_model::{Printable, Value};
 
 /// Numbers in LEB128: 0 for none, or else one more than the number.
 #[derive(Default)]
@@ -58,6 +58,17 @@ impl Lines {
     /// Adds a user's text, with line breaks and other controls shown as escapes.
     pub(super) fn push(&mut self, text: &str) {
         self.push_value(Some(Printable(text)));
+    }
+
+    /// Adds names and values, which have no tab once they are printable.
+    pub(super) fn push_pairs<'a>(
+        &mut self,
+        pairs: impl Iterator<Item = (&'a str, Value<&'a str>)>,
+    ) {
+        for (name, value) in pairs {
+            let _ = write!(self.0, "{}\t{}\t", Printable(name), value.map(|text| Printable(text)));
+        }
+        self.0.push('\n');
     }
 
     /// Adds a value that prints on one line, or an empty line for none.

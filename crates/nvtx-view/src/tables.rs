@@ -58,6 +58,8 @@ table!("item" ItemTable {
     site: Steps,
     call: Steps,
     payload: Lines,
+    /// Names and values in turn, each followed by a tab.
+    fields: Lines,
 });
 
 // The few ranges in which the thread ran tasks of other calls.
@@ -183,6 +185,7 @@ impl<'a> Items<'a> {
         self.table.site.push(site);
         self.table.call.push(item.call().and_then(|call| listed(call, self.calls)));
         self.table.payload.push_value(item.payload());
+        self.table.fields.push_pairs(item.fields());
     }
 }
 

@@ -9,6 +9,7 @@ import { isMark, nameOf } from "page/trace.js";
 /** @import { Work } from "page/work.js" */
 
 const CUT_SHORT = ", cut short by exit";
+const LONGEST_FIELD = 200;
 
 /**
  * @param {number} color
@@ -27,6 +28,17 @@ function card(color, name, kind, facts) {
     element("h2", swatch, element("span", name), element("small", kind === name ? "" : kind)),
     element("dl", ...entries),
   );
+}
+
+/**
+ * @param {string} line names and values in turn, each followed by a tab
+ * @returns {[string, string][]}
+ */
+function fieldsIn(line) {
+  return Array.from(line.matchAll(/([^\t]*)\t([^\t]*)\t/g), ([, name, value]) => [
+    name,
+    value.length > LONGEST_FIELD ? `${value.slice(0, LONGEST_FIELD)}…` : value || '""',
+  ]);
 }
 
 /**
@@ -62,6 +74,7 @@ function itemCard({ trace, theme }, item) {
     ["Waited for other calls", stolen > 0 && formatDuration(stolen)],
     ["Queue wait", wait !== NONE && formatDuration(wait)],
     ["Payload", items.payload(item)],
+    ...fieldsIn(items.fields(item)),
     [mark ? "Time" : "Start", formatTime(start, 1)],
     ["Domain", sites.domain(site) || "(default)"],
     ["Category", sites.category(site)],

@@ -67,6 +67,7 @@ async function readItems(lanes) {
     site: await readIndices("item.site"),
     call: await readIndices("item.call"),
     payload: await readLinesLazily("item.payload"),
+    fields: await readLinesLazily("item.fields"),
     task: new Int32Array(start.length).fill(NONE),
     /** By item, the time in which its thread ran tasks of other calls. */
     stolen: new Map(Array.from(await readIndices("stolen.item"), (item, at) => [item, stolen[at]])),
