@@ -15,6 +15,29 @@ fn failure(assertion: impl FnOnce()) -> String {
     *panic::catch_unwind(AssertUnwindSafe(assertion)).unwrap_err().downcast().unwrap()
 }
 
+#[nvtx_range(name = "escaped")]
+async fn escaped() {
+    nvtx_scope!("within the escaped");
+    tokio::spawn(nvtx_task!(name = "task of the escaped", async {})).await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_failure_tells_of_ranges_that_a_plain_spawn_took_away() {
+    let ((), trace) = capture_async(async { tokio::spawn(escaped()).await.unwrap() }).await;
+    for name in ["escaped", "within the escaped", "task of the escaped"] {
+        for message in
+            [failure(|| _ = trace.range(name)), failure(|| trace.assert_min_threads(name, 1))]
+        {
+            assert!(
+                message.contains(&format!("named {name:?} ran outside the capture")),
+                "{message}"
+            );
+            assert!(message.contains("`nvtx_task!`"), "{message}");
+        }
+    }
+    assert!(!failure(|| _ = trace.range("never ran")).contains("outside"));
+}
+
 #[test]
 fn a_failure_does_not_blame_the_ranges_of_another_capture() {
     let neighbour = || {
