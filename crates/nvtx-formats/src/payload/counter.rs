@@ -42,6 +42,8 @@ pub(super) struct Sampler<'a, 'c, S: ?Sized> {
     pub(super) buffers: &'a mut Buffers,
     pub(super) undecoded: &'a mut Undecoded,
     pub(super) sink: &'a mut S,
+    /// What was first wrong.
+    pub(super) problem: Option<Problem>,
 }
 
 impl<S: Sink + ?Sized> Sampler<'_, '_, S> {
@@ -127,8 +129,16 @@ impl<S: Sink + ?Sized> Sampler<'_, '_, S> {
     }
 
     fn count(&mut self, problem: Problem) -> Result<(), Stopped> {
-        self.undecoded.add(format!("the counter `{}`", self.counter.name), problem);
+        self.undecoded.add(self.counter.describe(), problem);
+        self.problem.get_or_insert(problem);
         Ok(())
+    }
+}
+
+impl Counter {
+    /// How a message refers to it.
+    pub(super) fn describe(&self) -> String {
+        format!("the counter `{}`", self.name)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Decodes events, batches and samples, and counts what it cannot.
 
-use nvtx_model::{Sink, Stopped, Value};
+use nvtx_model::{Attributes, EventKind, Sink, Stopped, Value};
 use nvtx_protocol::ext::payload::Data;
 use nvtx_protocol::ext::schema::flag;
 
@@ -89,7 +89,7 @@ impl Decoder {
         Ok(())
     }
 
-    /// Sends what was given to the counter with this id.
+    /// Sends what was given to the counter with this id, and a mark if any of it cannot be decoded.
     pub fn send_samples<S: Sink + ?Sized>(
         &mut self,
         call: &Call<'_>,
@@ -97,12 +97,25 @@ impl Decoder {
         sample: Sample<'_>,
         sink: &mut S,
     ) -> Result<(), Stopped> {
-        let Self { buffers, undecoded, .. } = self;
-        let Some(counter) = call.schemas.counter(counter_id) else {
-            undecoded.add(format!("the counter {counter_id:#x}"), Problem::Unregistered);
-            return Ok(());
+        let Self { buffers, undecoded, decoded, .. } = self;
+        let (counter, problem) = match call.schemas.counter(counter_id) {
+            Some(counter) => {
+                let mut sampler =
+                    Sampler { call, counter, buffers, undecoded, sink, problem: None };
+                sampler.send(sample)?;
+                let Some(problem) = sampler.problem else { return Ok(()) };
+                (counter.describe(), problem)
+            }
+            None => {
+                let counter = format!("the counter {counter_id:#x}");
+                undecoded.add(counter.clone(), Problem::Unregistered);
+                (counter, Problem::Unregistered)
+            }
         };
-        Sampler { call, counter, buffers, undecoded, sink }.send(sample)
+        decoded.reset(false);
+        decoded.add_problem(&counter, problem);
+        decoded.send(call, sink)?;
+        call.send(EventKind::Mark(Attributes::new(call.domain, "sample")), sink)
     }
 
     /// Also counts what `other` could not decode.

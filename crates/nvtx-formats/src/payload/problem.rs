@@ -37,7 +37,7 @@ pub(super) enum Problem {
     UnknownString,
     #[error("a counter's value is no number")]
     NotANumber,
-    #[error("a deferred event lacks its time")]
+    #[error("a time is missing")]
     NoTime,
     #[error("its times are on the clock {0}, which cannot be converted")]
     UnknownClock(u64),

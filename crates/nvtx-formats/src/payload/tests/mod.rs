@@ -1,4 +1,4 @@
-//! Payloads built byte by byte. `tests/extensions` has those of real clients.
+//! Payloads built byte by byte. `tests/c_client` has those of real clients.
 
 mod faults;
 mod layouts;

@@ -27,6 +27,7 @@ fn sent(schemas: &Schemas, send: impl FnOnce(&mut Decoder, &Call<'_>, Log<'_>)) 
             EventKind::Deferred { tid, kind, start, end, .. } => {
                 format!("{kind:?} {start}..{end} on {tid}")
             }
+            EventKind::Mark(mark) => format!("mark {}", mark.name),
             other => panic!("{other:?}"),
         });
     });
@@ -67,10 +68,9 @@ fn a_batch_has_its_times_beside_it_or_within() {
     assert_eq!(batch(0, &times), "c=1@50, c=2@7");
     assert_eq!(batch(Batch::BEGIN_AND_INTERVAL, &times), "c=1@50, c=2@57");
     assert_eq!(batch(Batch::END_AND_INTERVAL, &times), "c=1@43, c=2@50");
-    assert!(
-        batch(0, &times[..8])
-            .starts_with("c=1@50, could not decode all of 1 payload of the counter `c`")
-    );
+    assert!(batch(0, &times[..8]).starts_with(
+        "c=1@50, undecoded=the counter `c`: a time is missing, mark sample, could not decode"
+    ));
 
     let group =
         registry([schema([entry("a", U32), entry("b", F32), flagged("t", I64, TIMESTAMP, 0)])]);
