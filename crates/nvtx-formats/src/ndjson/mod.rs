@@ -1,6 +1,7 @@
 //! ndjson: a header line, then one event per line. `docs/formats.md` describes it.
 
 mod fields;
+mod header;
 mod line;
 mod order;
 mod read;
@@ -11,7 +12,8 @@ use std::path::Path;
 
 use nvtx_model::{Events, Trace, TraceBuilder};
 
-pub(super) use read::{is_ndjson, read};
+pub(super) use header::is_ndjson;
+pub(super) use read::read;
 pub use write::NdjsonWriter;
 
 use super::error::Error;
@@ -19,12 +21,6 @@ use super::pids::DistinctPids;
 use super::source::{Reading, Source};
 use super::unicode;
 use crate::pending_file::replace_file;
-
-/// The header's `format`.
-const FORMAT: &str = "nvtx";
-/// The version that is written, and the newest that is read. It only adds to version 1, whose readers
-/// would have passed over what changes a trace's figures.
-const VERSION: u64 = 2;
 
 /// Writes every event. `out` needs no buffer, and is flushed.
 pub fn write_ndjson(events: &Events, out: impl Write) -> io::Result<()> {

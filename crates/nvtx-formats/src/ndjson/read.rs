@@ -3,56 +3,15 @@
 use std::io::{BufRead, BufReader, Read};
 
 use nvtx_model::{Event, EventKind, Sink, Stopped};
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 
+use super::header::Header;
 use super::line::Line;
 use super::order::OrderCheck;
-use super::{FORMAT, VERSION};
 use crate::error::{Problem, counted, json_cause};
 use crate::limits;
 use crate::pids::DistinctPids;
 use crate::source::{BUFFER, Reading};
-
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    version: Option<serde_json::Value>,
-}
-
-impl Header {
-    fn of(text: &[u8]) -> Option<Self> {
-        first_object::<Self>(text).filter(|header| header.format == FORMAT)
-    }
-
-    fn check(&self) -> Result<(), String> {
-        match self.version.as_ref().and_then(serde_json::Value::as_u64) {
-            Some(1..=VERSION) => Ok(()),
-            Some(0) | None => Err("the header has no valid `version`".to_owned()),
-            Some(version) => Err(format!(
-                "ndjson version {version} is newer than version {VERSION}, the newest that this \
-                 release reads; update the nvtx tools"
-            )),
-        }
-    }
-}
-
-fn first_object<T: DeserializeOwned>(text: &[u8]) -> Option<T> {
-    let text = Some(text.trim_ascii_start()).filter(|text| text.starts_with(b"{"))?;
-    serde_json::Deserializer::from_slice(text).into_iter().next()?.ok()
-}
-
-/// Whether `head` begins with the header, or with an event, so that its lack can be reported.
-pub(crate) fn is_ndjson(head: &[u8]) -> bool {
-    #[derive(Deserialize)]
-    #[expect(dead_code, reason = "only their presence counts")]
-    struct AnyEvent {
-        time: IgnoredAny,
-        tid: IgnoredAny,
-        event: IgnoredAny,
-    }
-    Header::of(head).is_some() || first_object::<AnyEvent>(head).is_some()
-}
 
 pub(crate) fn read(
     input: impl Read,
@@ -161,8 +120,7 @@ impl Reader {
             return Ok(());
         }
         if !self.has_header {
-            let expected =
-                format!(r#"expected the header {{"format":"{FORMAT}","version":{VERSION}}}"#);
+            let expected = format!("expected the header {}", Header::line());
             Header::of(bytes).ok_or(expected)?.check()?;
             serde_json::from_slice::<IgnoredAny>(bytes)
                 .map_err(|_| "more text follows the header; lines must end in LF or CRLF")?;

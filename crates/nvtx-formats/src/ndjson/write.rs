@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use nvtx_model::{Attributes, Ending, Event, EventKind, RangeKind};
 
 use super::fields::{self, Pending};
-use super::{FORMAT, VERSION};
+use super::header::Header;
 use crate::json_object::Object;
 use crate::json_values;
 
@@ -20,7 +20,7 @@ pub struct NdjsonWriter<W> {
 impl<W: Write> NdjsonWriter<W> {
     /// Writes the header.
     pub fn new(mut out: W) -> io::Result<Self> {
-        out.write_all(format!("{{\"format\":\"{FORMAT}\",\"version\":{VERSION}}}\n").as_bytes())?;
+        out.write_all((Header::line() + "\n").as_bytes())?;
         Ok(Self { out, line: Vec::new(), fields: Pending::default() })
     }
 
