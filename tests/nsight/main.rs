@@ -9,5 +9,6 @@ mod programs;
 
 mod annotations;
 mod examples;
+mod exports;
 mod recorder;
 mod support;

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use nvtx_model::{Label, Spans};
+use nvtx_protocol::ext::entry;
 use nvtx_protocol::ext::schema::flag;
 
 use super::database::Database;
@@ -88,7 +89,15 @@ impl Registry {
             {
                 registry.domains_with_fields.push(domain);
             }
-            if let Some(entries) = entries.take(key) {
+            if let Some(mut entries) = entries.take(key) {
+                // A deferred event's row has its times already, and on the right clock.
+                let is_time = |entry: &&mut Entry| {
+                    entry.flags & entry::flag::TIMESTAMP != 0 && flags & flag::ROLE != 0
+                };
+                entries
+                    .iter_mut()
+                    .filter(is_time)
+                    .for_each(|entry| entry.flags |= entry::flag::HIDE);
                 let schema = Schema {
                     name: name.text()?.into(),
                     kind,

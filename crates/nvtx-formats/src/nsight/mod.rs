@@ -167,7 +167,7 @@ fn warn(all: &Part, session: &Session, registry: &Registry, reading: &Reading<'_
     if !all.has_data && registry.domains_with_fields.iter().any(|id| all.used_domains.contains(id))
     {
         reading.warn(
-            "the program's fields are not in this export; `nsys export --type sqlite \
+            "the program's fields cannot be read from this export; `nsys export --type sqlite \
              --include-blobs true` adds them",
         );
     }

@@ -8,43 +8,10 @@ use std::collections::BinaryHeap;
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
-use nvtx_model::{Payload, Task, Timeline, Value};
+use nvtx_model::{Payload, Range, Task, Timeline, Value};
 
 use self::proto::{DebugAnnotation, SourceLocation, TracePacket, TrackEvent};
 use self::tracks::Tracks;
-
-/// The event for a range or a mark, which have these methods in common but no trait.
-macro_rules! event {
-    ($view:expr, $kind:expr, $track:expr) => {{
-        let color = $view.color().map(|color| color.to_string());
-        let category =
-            $view.category().map(Value::Text).or($view.category_number().map(Value::from));
-        let ours = [
-            ("payload", $view.payload().map(Value::Number)),
-            ("color", color.as_deref().map(Value::Text)),
-            ("category", category),
-            ("call", $view.call().map(|call| call.index().into())),
-            ("nvtx.template", $view.template().map(Value::Text)),
-        ];
-        let mut event = TrackEvent {
-            debug_annotations: $view
-                .fields()
-                .map(|(name, value)| annotation(name, value))
-                .collect(),
-            categories: $view.domain().to_owned(),
-            name: $view.name().to_owned(),
-            source_location: $view.file().map(|file| SourceLocation {
-                file_name: file.to_owned(),
-                line_number: $view.line().unwrap_or(0),
-            }),
-            // Perfetto has no colours, but can show a call's work alike.
-            correlation_id: $view.call().map_or(0, |call| call.position() as u64 + 1),
-            ..bare($kind, $track)
-        };
-        annotate(&mut event, ours);
-        event
-    }};
-}
 
 /// An end of an arrow that is at the start of a range: the range's position, whether it is the
 /// head, and the arrow's id.
@@ -59,7 +26,10 @@ pub fn write_perfetto(timeline: &Timeline, out: impl Write) -> io::Result<()> {
     let attachments = write_edges(timeline, &tracks, &mut packets)?;
     write_ranges(timeline, &attachments, &mut tracks, &mut packets)?;
     timeline.marks().try_for_each(|mark| {
-        packets.event(mark.time(), event!(mark, proto::INSTANT, tracks.of_thread(mark.thread())))
+        packets.event(
+            mark.time(),
+            event(mark.as_range(), proto::INSTANT, tracks.of_thread(mark.thread())),
+        )
     })?;
     write_counters(timeline, &mut tracks, &mut packets)?;
     packets.out.flush()
@@ -101,7 +71,7 @@ fn write_ranges<'a>(
         packets.end_slices(&mut open, range.start())?;
         let track = tracks.place(range);
         packets.describe(tracks)?;
-        let mut begin = event!(range, proto::SLICE_BEGIN, track);
+        let mut begin = event(range, proto::SLICE_BEGIN, track);
         while let Some(&(_, is_head, id)) = attachments.next_if(|next| next.0 == range.position()) {
             attach(&mut begin, is_head, id);
         }
@@ -131,6 +101,32 @@ fn write_counters(
         }
     }
     Ok(())
+}
+
+fn event(range: Range<'_>, kind: i32, track: u64) -> TrackEvent {
+    let color = range.color().map(|color| color.to_string());
+    let category = range.category().map(Value::Text).or(range.category_number().map(Value::from));
+    let ours = [
+        ("payload", range.payload().map(Value::Number)),
+        ("color", color.as_deref().map(Value::Text)),
+        ("category", category),
+        ("call", range.call().map(|call| call.index().into())),
+        ("nvtx.template", range.template().map(Value::Text)),
+    ];
+    let mut event = TrackEvent {
+        debug_annotations: range.fields().map(|(name, value)| annotation(name, value)).collect(),
+        categories: range.domain().to_owned(),
+        name: range.name().to_owned(),
+        source_location: range.file().map(|file| SourceLocation {
+            file_name: file.to_owned(),
+            line_number: range.line().unwrap_or(0),
+        }),
+        // Perfetto has no colours, but can show a call's work alike.
+        correlation_id: range.call().map_or(0, |call| call.position() as u64 + 1),
+        ..bare(kind, track)
+    };
+    annotate(&mut event, ours);
+    event
 }
 
 fn bare(kind: i32, track_uuid: u64) -> TrackEvent {

@@ -10,24 +10,6 @@ use super::order::Orders;
 use crate::chrome::extension::{self, Extension, ProcessFacts, is_default};
 use crate::json_values::{type_name, write_payload};
 
-/// The details of a range or a mark, which have these methods in common but no trait.
-macro_rules! details {
-    ($view:ident, $orders:expr, $nvtx:ident) => {{
-        let mut attributes = Attributes::new($view.domain(), $view.name());
-        attributes.category = $view.category_number().unwrap_or(0);
-        (attributes.color, attributes.payload) = ($view.color(), $view.payload());
-        attributes.location = Some(($view.file().unwrap_or(""), $view.line().unwrap_or(0)));
-        let fields =
-            $view.fields().filter(|&(name, value)| !$orders.takes(name, value, &mut $nvtx));
-        Details {
-            attributes,
-            category: $view.category(),
-            template: $view.template(),
-            fields: fields.collect(),
-        }
-    }};
-}
-
 pub(super) struct Tables<'a, W> {
     pub timeline: &'a Timeline,
     pub orders: Orders,
@@ -57,7 +39,7 @@ impl<W: Write> Tables<'_, W> {
         }
         for mark in timeline.marks() {
             let mut nvtx = Extension::default();
-            let details = details!(mark, self.orders, nvtx);
+            let details = self.details(mark.as_range(), &mut nvtx);
             let (domain, name, thread) = (mark.domain(), mark.name(), mark.thread().id());
             let head =
                 Head { phase: Phase::Instant, domain, name, thread, time: nanos(mark.time()) };
@@ -75,7 +57,7 @@ impl<W: Write> Tables<'_, W> {
     fn range(&mut self, range: Range<'_>, stack: &mut Vec<u64>) -> io::Result<()> {
         let (start, end) = range.nanos();
         let mut nvtx = Extension { cut_short: range.is_cut_short(), ..Extension::default() };
-        let details = details!(range, self.orders, nvtx);
+        let details = self.details(range, &mut nvtx);
         let (domain, name, thread) = (range.domain(), range.name(), range.thread().id());
         let head = |phase, time| Head { phase, domain, name, thread, time };
 
@@ -95,6 +77,20 @@ impl<W: Write> Tables<'_, W> {
             .write(head(Phase::AsyncBegin { id }, start), &nvtx)?;
         let nvtx = Extension { order, cut_short: nvtx.cut_short, ..Extension::default() };
         end.map_or(Ok(()), |end| self.entries.write(head(Phase::AsyncEnd { id }, end), &nvtx))
+    }
+
+    fn details<'r>(&self, range: Range<'r>, nvtx: &mut Extension<'_>) -> Details<'r> {
+        let mut attributes = Attributes::new(range.domain(), range.name());
+        attributes.category = range.category_number().unwrap_or(0);
+        (attributes.color, attributes.payload) = (range.color(), range.payload());
+        attributes.location = Some((range.file().unwrap_or(""), range.line().unwrap_or(0)));
+        let fields = range.fields().filter(|&(name, value)| !self.orders.takes(name, value, nvtx));
+        Details {
+            attributes,
+            category: range.category(),
+            template: range.template(),
+            fields: fields.collect(),
+        }
     }
 
     fn counters(&mut self) -> io::Result<()> {

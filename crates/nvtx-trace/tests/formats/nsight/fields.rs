@@ -44,7 +44,7 @@ fn an_export_without_them_names_the_flag() {
     assert_eq!(
         warnings(&open(edited(SCHEMAS))),
         [
-            "the program's fields are not in this export; `nsys export --type sqlite --include-blobs true` adds them"
+            "the program's fields cannot be read from this export; `nsys export --type sqlite --include-blobs true` adds them"
         ]
     );
 }
