@@ -63,7 +63,7 @@ fn walk(timeline: &Timeline) {
     }
     for task in timeline.tasks() {
         assert!(task.end().is_none_or(|end| end >= task.start()));
-        black_box((task.wait(), task.submitter(), task.ranges().count(), task.spans().count()));
+        black_box((task.wait(), task.submitter(), task.ranges().count(), task.stretches().count()));
     }
 }
 

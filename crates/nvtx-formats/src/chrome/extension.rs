@@ -47,8 +47,8 @@ pub(super) struct Extension<'a> {
 }
 
 /// The `args` of a [`PROCESS`] entry. Its `ts` is when the process ended.
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default)]
+#[cfg(feature = "export")]
+#[derive(Debug, Default, PartialEq, Serialize)]
 pub(super) struct ProcessFacts<'a> {
     #[serde(skip_serializing_if = "is_default")]
     pub host: Cow<'a, str>,

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use nvtx_model::{Ending, EventKind, Label, Order, Point, Spans, Symbol, ThreadId};
 use nvtx_protocol::link;
-use serde::Deserialize;
 
 use super::arguments::{Arguments, name, samples};
 use super::flows::{Flows, Part};
@@ -13,7 +12,7 @@ use super::pairs::{Pairs, Role, Scoped, Track};
 use super::producers::is_summary;
 use super::threads::Threads;
 use super::time::time;
-use crate::chrome::extension::{self, Extension, ProcessFacts};
+use crate::chrome::extension::{self, Extension};
 use crate::chrome::parse::{Document, Entry, Json};
 use crate::error::{Problem, counted, json_cause};
 use crate::source::Reading;
@@ -40,7 +39,7 @@ impl Entries {
             &[phase] => char::from(phase),
             _ => return Err("`ph` is missing, or is not one letter".to_owned()),
         };
-        let (nvtx, is_link) = (&parsed(entry.nvtx)?, entry.cat.is(link::DOMAIN));
+        let (nvtx, is_link) = (&extension(entry.nvtx)?, entry.cat.is(link::DOMAIN));
         match phase {
             'X' if is_summary(entry) => {}
             'X' => self.whole(entry, nvtx)?,
@@ -191,14 +190,15 @@ impl Entries {
                 spans.other(kind, at_start(thread));
             }
             extension::LOST => {
-                let count = entry.args.member("count").text().parse();
-                let count = count.map_err(|_| "no valid `count`")?;
+                let count = whole(entry.args.member("count")).ok_or("no valid `count`")?;
                 spans.other(EventKind::Lost { count }, at_start(thread));
             }
             extension::CUT => self.was_cut = true,
             extension::PROCESS => {
-                let ProcessFacts { host, rank, wall_clock, exited, status, signal } =
-                    parsed(entry.args)?;
+                let fact = |key| entry.args.member(key);
+                let (host, exited) = (fact("host").text(), fact("exited").text() == "true");
+                let (rank, wall_clock) = (whole(fact("rank")), whole(fact("wall_clock")));
+                let (status, signal) = (whole(fact("status")), whole(fact("signal")));
                 let at = Point { time: time(entry.ts, "ts")?, ..at_start(thread) };
                 let (name, host) = (given, spans.intern(&host));
                 spans.other(EventKind::Process { name, host, rank, wall_clock }, at_start(thread));
@@ -250,8 +250,14 @@ fn at_start(thread: ThreadId) -> Point {
     Point { thread, time: 0, order: Order::default() }
 }
 
-/// The default, if it is absent.
-fn parsed<'a, T: Default + Deserialize<'a>>(json: Json<'a>) -> Result<T, String> {
+/// An integer, also after a script has made a float or a string of it.
+fn whole<T: TryFrom<i128>>(json: Json<'_>) -> Option<T> {
+    let text = json.text();
+    let float = || text.parse::<f64>().ok().filter(|float| float.is_finite());
+    text.parse().ok().or_else(|| Some(float()? as i128))?.try_into().ok()
+}
+
+fn extension(json: Json<'_>) -> Result<Extension<'_>, String> {
     let parsed = json.given().map(|json| serde_json::from_str(json.spelling())).transpose();
     parsed.map(Option::unwrap_or_default).map_err(|error| json_cause(&error))
 }
