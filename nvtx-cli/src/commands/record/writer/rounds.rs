@@ -18,6 +18,9 @@ use crate::commands::record::outcome::Outcome;
 const TICK: Duration = Duration::from_millis(20);
 /// How often the chunks of threads that have ended are looked for.
 const SWEEP: Duration = Duration::from_millis(500);
+/// How long the command waits for helpers that end just after the program, as Python's do. Only a
+/// writer that it has waited for passes the program's CPU time on to `time`.
+const GRACE: Duration = Duration::from_millis(300);
 
 pub fn run(
     pool: Pool,
@@ -28,14 +31,21 @@ pub fn run(
 ) {
     let (mut ticked, mut swept) = (Instant::now(), Instant::now());
     let (mut was_recording, mut has_told) = (true, false);
+    let mut ended = None;
     while !(has_told && family.is_gone()) {
-        let pause = if was_recording { TICK.saturating_sub(ticked.elapsed()) } else { 100 * TICK };
+        let pause = match (was_recording, has_told) {
+            (true, _) => TICK.saturating_sub(ticked.elapsed()),
+            (false, false) => TICK,
+            (false, true) => 100 * TICK,
+        };
         pool.await_work(pause);
         let moment = Moment::now(pool.clock());
         drain.add(Kind::Definitions, &family.notice_members());
         let deaths = family.take_deaths();
         let (status, is_recording) = (family.status(), family.is_recording());
-        let is_ending = status.is_some() && !has_told;
+        ended = ended.or(status.map(|_| Instant::now()));
+        let is_late = ended.is_some_and(|ended| ended.elapsed() >= GRACE);
+        let is_ending = status.is_some() && !has_told && (is_late || family.is_gone());
         // While only processes that never recorded are left, the file is complete, and stays as it is.
         if !(is_recording || was_recording || is_ending || !deaths.members.is_empty()) {
             continue;
