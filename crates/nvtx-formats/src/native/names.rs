@@ -42,7 +42,8 @@ pub(super) struct Names {
 impl Names {
     /// Events name their domains, and one that was created with no name is not the default one.
     pub(super) fn define_domain(&mut self, id: u32, name: &str) {
-        self.domains.insert(id, if name.is_empty() { "(unnamed domain)" } else { name }.into());
+        self.domains
+            .insert(id, if name.is_empty() { nvtx_model::UNNAMED_DOMAIN } else { name }.into());
     }
 
     #[inline]
