@@ -215,7 +215,7 @@ impl Head {
 
     /// How many words of fields there are, and whether a tail follows them.
     #[inline]
-    const fn shape(self) -> (usize, bool) {
+    pub const fn shape(self) -> (usize, bool) {
         if !self.has_attributes() {
             return ((self.0 >> Self::FIELDS_SHIFT & 15) as usize, self.0 & Self::TAIL != 0);
         }

@@ -29,7 +29,11 @@ impl<T> ById<T> {
 
     #[inline]
     pub(super) fn get(&self, id: u32) -> Option<&T> {
-        self.low.get(id as usize).map_or_else(|| self.high.get(&id), Option::as_ref)
+        match self.low.get(id as usize) {
+            Some(value) => value.as_ref(),
+            None if self.high.is_empty() => None,
+            None => self.high.get(&id),
+        }
     }
 }
 

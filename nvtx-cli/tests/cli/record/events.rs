@@ -142,3 +142,16 @@ fn a_range_opens_only_once_its_thread_has_a_chunk() {
     let made = nanos_of_anchor(events + chunk::ANCHOR) - nanos_of_anchor(file::FIRST_ANCHOR);
     assert!(sandbox.recording().range("open").start() >= Duration::from_nanos(made));
 }
+
+#[test]
+fn what_is_longer_than_a_chunk_comes_in_parts() {
+    let sandbox = Sandbox::with(&["long"]);
+    sandbox.record(&["./long"]).ok();
+    let timeline = sandbox.recording();
+    assert_eq!(counts(&timeline), [("long", 1), ("no size", 1)]);
+    let name = timeline.marks().next().unwrap().name();
+    assert!(name.bytes().eq((b'a'..b'a' + 23).cycle().take(65_536)));
+    assert!(timeline.range("long").fields().any(|(_, value)| value == "last"));
+    let warnings: Vec<_> = timeline.warnings().collect();
+    assert!(warnings.len() == 1 && warnings[0].contains("were not recorded"), "{warnings:?}");
+}

@@ -156,7 +156,7 @@ impl Extensions {
         let not_copied = (self.not_copied > 0).then(|| {
             let count = self.not_copied;
             format!(
-                "{count} payloads were not recorded: they had no size, or more than {limit} MiB"
+                "payloads that had no size, or more than {limit} MiB, were not recorded: {count}"
             )
         });
         not_copied.into_iter().chain(self.decoder.warnings())

@@ -54,74 +54,119 @@ impl ChunkDecoder {
     ) -> Result<(), Fault> {
         let mut rest = records.get(self.offset..).unwrap_or_default();
         while !rest.is_empty() {
-            let Record { head, elapsed, fields, tail } =
-                Record::take(&mut rest).ok_or(Fault::Incomplete)?;
-            self.ticks = self.ticks.wrapping_add(elapsed.into());
-            let whole;
-            let tail = match tail {
-                Tail::Here(bytes) => bytes,
-                Tail::InParts(len) => {
-                    whole = known.take_parts(self.thread, len);
-                    known.skipped_events += u64::from(whole.is_none());
-                    whole.as_deref().unwrap_or_default()
-                }
+            let len = match self.usual_record(rest, known, scale, sink)? {
+                Some(len) => len,
+                None => self.any_record(rest, known, scale, sink)?,
             };
-            let fields = Fields(Cursor(fields));
-            match head.kind() {
-                Some(kind @ (Kind::Push | Kind::Mark | Kind::Start | Kind::Pop | Kind::End)) => {
-                    let origin = self.origin(head, scale);
-                    self.core_event(kind, head, fields, tail, &origin, known, sink)?;
-                }
-                Some(kind) => self.other(kind, head, fields, tail, known, scale, sink)?,
-                None => {
-                    known.skipped_events += u64::from(head.is_event());
-                    known.has_unknown_events |= head.is_event();
-                }
-            }
-            self.offset = records.len() - rest.len();
+            self.offset += len;
+            rest = &rest[len..];
         }
         known.processes.reached(self.thread.pid, scale.nanos(self.latest));
         Ok(())
     }
 
+    /// Decodes the first record and gives its length, if it is one of the few that most are. They are
+    /// far from the end, and each is compiled for its own kind, so nothing has to be worked out.
     #[inline(always)]
+    fn usual_record(
+        &mut self,
+        bytes: &[u8],
+        known: &Definitions,
+        scale: Scale,
+        sink: &mut (impl Sink + ?Sized),
+    ) -> Result<Option<usize>, Fault> {
+        let Some(longest) = bytes.first_chunk::<32>() else { return Ok(None) };
+        let mut fields = Fields(Cursor(longest));
+        let (head, elapsed) = (Head(fields.word()?), fields.word()?);
+        let kind = match (head.kind(), head.shape()) {
+            (Some(Kind::Pop), (0, false)) => {
+                self.core_event(Kind::Pop, head, &mut fields, known)?
+            }
+            (Some(Kind::Push), (_, false)) => {
+                self.core_event(Kind::Push, head, &mut fields, known)?
+            }
+            (Some(Kind::Mark), (_, false)) => {
+                self.core_event(Kind::Mark, head, &mut fields, known)?
+            }
+            _ => return Ok(None),
+        };
+        let ticks = self.ticks.wrapping_add(elapsed.into());
+        let latest = self.latest.max(ticks);
+        sink.event(Event::new(scale.nanos(latest), self.thread, kind))?;
+        (self.ticks, self.latest) = (ticks, latest);
+        Ok(Some(longest.len() - fields.0.0.len()))
+    }
+
+    /// Decodes the first record and gives its length.
+    #[inline(never)]
+    fn any_record(
+        &mut self,
+        bytes: &[u8],
+        known: &mut Definitions,
+        scale: Scale,
+        sink: &mut (impl Sink + ?Sized),
+    ) -> Result<usize, Fault> {
+        let mut rest = bytes;
+        let Record { head, elapsed, fields, tail } =
+            Record::take(&mut rest).ok_or(Fault::Incomplete)?;
+        self.ticks = self.ticks.wrapping_add(elapsed.into());
+        let whole;
+        let tail = match tail {
+            Tail::Here(bytes) => bytes,
+            Tail::InParts(len) => {
+                whole = known.take_parts(self.thread, len);
+                known.skipped_events += u64::from(whole.is_none());
+                whole.as_deref().unwrap_or_default()
+            }
+        };
+        let mut fields = Fields(Cursor(fields));
+        match head.kind() {
+            Some(kind @ (Kind::Push | Kind::Mark | Kind::Start | Kind::Pop | Kind::End)) => {
+                let origin = self.origin(head, scale);
+                if !tail.is_empty() {
+                    known.extensions.send_fields(&origin, tail, &known.names, sink)?;
+                }
+                let kind = self.core_event(kind, head, &mut fields, known)?;
+                sink.event(Event::new(origin.time, origin.thread, kind))?;
+            }
+            Some(kind) if kind.is_of_extension() => {
+                let origin = self.origin(head, scale);
+                known.extensions.record(kind, &origin, fields.0, tail, &known.names, sink)?;
+            }
+            Some(kind) => self.other(kind, head, fields, tail, known, scale, sink)?,
+            None => {
+                known.skipped_events += u64::from(head.is_event());
+                known.has_unknown_events |= head.is_event();
+            }
+        }
+        Ok(bytes.len() - rest.len())
+    }
+
     fn origin(&mut self, head: Head, scale: Scale) -> Origin {
         self.latest = self.latest.max(self.ticks);
         let (thread, image, domain) = (self.thread, self.image, head.domain());
         Origin { time: scale.nanos(self.latest), thread, image, domain, scale }
     }
 
+    /// What a record of a range or a mark says.
     #[inline(always)]
-    #[expect(clippy::too_many_arguments)]
-    fn core_event(
-        &self,
+    fn core_event<'a>(
+        &'a self,
         kind: Kind,
         head: Head,
-        mut fields: Fields<'_>,
-        payloads: &[u8],
-        origin: &Origin,
-        known: &mut Definitions,
-        sink: &mut (impl Sink + ?Sized),
-    ) -> Result<(), Fault> {
-        let names = &known.names;
-        let kind = match kind {
-            Kind::Pop => EventKind::Pop { domain: names.domain(origin.domain) },
-            Kind::End => EventKind::End { id: fields.word()?.into() },
-            _ => {
-                let name = fields.word()?;
-                let mut attributes = self.attributes(head, name, &mut fields, names)?;
-                attributes.location = known.sites.get(name).map(|site| (&*site.file, site.line));
-                match kind {
-                    Kind::Push => EventKind::Push(attributes),
-                    Kind::Mark => EventKind::Mark(attributes),
-                    _ => EventKind::Start { id: fields.word()?.into(), attributes },
-                }
+        fields: &mut Fields<'_>,
+        known: &'a Definitions,
+    ) -> Result<EventKind<&'a str>, Fault> {
+        Ok(match kind {
+            Kind::Push => EventKind::Push(self.attributes(head, fields, known)?),
+            Kind::Mark => EventKind::Mark(self.attributes(head, fields, known)?),
+            Kind::Start => {
+                let attributes = self.attributes(head, fields, known)?;
+                EventKind::Start { id: fields.word()?.into(), attributes }
             }
-        };
-        if !payloads.is_empty() {
-            known.extensions.send_fields(origin, payloads, names, sink)?;
-        }
-        Ok(sink.event(Event::new(origin.time, origin.thread, kind))?)
+            Kind::End => EventKind::End { id: fields.word()?.into() },
+            _ => EventKind::Pop { domain: known.names.domain(head.domain()) },
+        })
     }
 
     #[inline]
@@ -136,12 +181,13 @@ impl ChunkDecoder {
     fn attributes<'a>(
         &'a self,
         head: Head,
-        name: u32,
         fields: &mut Fields<'_>,
-        names: &'a Names,
+        known: &'a Definitions,
     ) -> Result<Attributes<&'a str>, Fault> {
+        let (name, names) = (fields.word()?, &known.names);
         let mut attributes = Attributes::new(names.domain(head.domain()), self.name(name, names)?);
         attributes.registered = (1..record::LOCAL_TEXT).contains(&name);
+        attributes.location = known.sites.get(name).map(|site| (&*site.file, site.line));
         if head.has_color() {
             attributes.color = Some(Color::from_argb(fields.word()?));
         }
@@ -154,8 +200,7 @@ impl ChunkDecoder {
         Ok(attributes)
     }
 
-    /// Any record but a range's or a mark's.
-    #[inline(never)]
+    /// A record that names or describes something.
     #[expect(clippy::too_many_arguments)]
     fn other(
         &mut self,
@@ -196,10 +241,6 @@ impl ChunkDecoder {
                 let (pid, ending) = (fields.word()?, [fields.word()?, fields.word()?]);
                 let ending = Ending::from_words(ending).unwrap_or(Ending::Unknown);
                 known.processes.end(pid, ending, scale.nanos(self.ticks), sink)?;
-            }
-            _ if kind.is_of_extension() => {
-                let origin = self.origin(head, scale);
-                known.extensions.record(kind, &origin, fields.0, tail, &known.names, sink)?;
             }
             _ => {
                 let origin = self.origin(head, scale);
