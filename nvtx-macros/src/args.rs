@@ -1,13 +1,15 @@
-//! The arguments that all four macros share.
+//! The arguments that the macros share.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Error, Result, Token};
 
 use crate::color::Color;
+use crate::fields::{self, Field, Fields};
+use crate::template::Template;
 use crate::tokens;
-use crate::value::{self, Domain, Name, Value};
+use crate::value::{Domain, Name, Value};
 
 /// What is annotated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,16 +19,22 @@ pub(crate) enum Target {
     Task,
     Scope,
     Mark,
+    Counter,
 }
 
 impl Target {
     fn keys(self) -> &'static [&'static str] {
-        const ALL: [&str; 9] =
-            ["name", "domain", "payload", "color", "category", "level", "crate", "polls", "skip"];
+        #[rustfmt::skip]
+        const ALL: [&str; 12] = [
+            "name", "domain", "payload", "fields", "color", "category", "level", "crate", "sync",
+            "polls", "err", "skip",
+        ];
         match self {
             Self::Function => &ALL,
-            Self::ImplBlock => &ALL[1..8],
-            Self::Task | Self::Scope | Self::Mark => &ALL[..7],
+            Self::ImplBlock => &ALL[1..11],
+            Self::Task => &ALL[..9],
+            Self::Scope | Self::Mark => &ALL[..8],
+            Self::Counter => &["domain", "level", "unit", "crate"],
         }
     }
 
@@ -37,6 +45,7 @@ impl Target {
             Self::Task => "`nvtx_task!`",
             Self::Scope => "`nvtx_scope!`",
             Self::Mark => "`nvtx_mark!`",
+            Self::Counter => "`nvtx_counter!`",
         }
     }
 }
@@ -46,11 +55,15 @@ pub(crate) struct Args {
     pub name: Option<Name>,
     pub domain: Option<Domain>,
     pub payload: Option<TokenStream>,
+    pub fields: Option<Fields>,
+    pub unit: Option<TokenStream>,
     pub color: Option<Color>,
     pub category: Option<TokenStream>,
     pub level: Option<Ident>,
     pub runtime: Option<TokenStream>,
     pub polls: Option<Span>,
+    pub err: Option<Span>,
+    pub sync: Option<Span>,
     pub skip: bool,
 }
 
@@ -63,7 +76,11 @@ impl Args {
             seen.push("name".to_owned());
             end_argument(input)?;
         }
-        while !input.is_empty() && (target != Target::Task || has_key(input) || has_flag(input)) {
+        if target == Target::Counter {
+            args.set_counter(input)?;
+        }
+        let is_argument = || has_key(input) || has_flag(input) || has_fields(input);
+        while !input.is_empty() && (target != Target::Task || is_argument()) {
             let key = parse_key(input, target)?;
             let word = key.to_string();
             if seen.contains(&word) {
@@ -76,7 +93,51 @@ impl Args {
             seen.push(word);
             end_argument(input)?;
         }
+        args.check_fields(target)?;
         Ok(args)
+    }
+
+    /// A counter begins with its name and its value, which stands as the payload.
+    fn set_counter(&mut self, input: ParseStream<'_>) -> Result<()> {
+        let expect_value = || {
+            let message = "expected a name and a value: `nvtx_counter!(\"queued\", queue.len())`";
+            if input.is_empty() || has_key(input) {
+                Err(input.error(message))
+            } else {
+                input.parse::<Value>()
+            }
+        };
+        let name = expect_value()?;
+        let many =
+            name.error("a counter's name cannot interpolate; `Domain::counter` takes any name");
+        self.name = match name.name()? {
+            Name::Interpolated(_) => return Err(many),
+            name => Some(name),
+        };
+        end_argument(input)?;
+        self.payload = Some(expect_value()?.tokens);
+        end_argument(input)
+    }
+
+    fn check_fields(&self, target: Target) -> Result<()> {
+        let fields = self.fields.iter().flat_map(|fields| &fields.list);
+        if let Some(late) = fields.clone().find(|field| field.is_late() && target == Target::Mark) {
+            return Err(Error::new(
+                late.span,
+                "a mark is an instant, so its fields need their values now",
+            ));
+        }
+        let variables = self.template().map_or(0, |template| template.parts.len());
+        fields::check_count(variables + fields.count(), Span::call_site())
+    }
+
+    pub(crate) fn template(&self) -> Option<&Template> {
+        if let Some(Name::Interpolated(template)) = &self.name { Some(template) } else { None }
+    }
+
+    /// The fields that have a value from the start.
+    pub(crate) fn given_fields(&self) -> impl Iterator<Item = &Field> + Clone {
+        self.fields.iter().flat_map(|fields| &fields.list).filter(|field| !field.is_late())
     }
 
     fn set(&mut self, key: &Ident, input: ParseStream<'_>, target: Target) -> Result<()> {
@@ -87,15 +148,19 @@ impl Args {
             input.parse::<Value>()
         };
         match key.to_string().as_str() {
-            "polls" | "skip" if input.peek(Token![=]) => {
+            "polls" | "err" | "sync" | "skip" if input.peek(Token![=]) => {
                 return Err(input.error(format!("`{key}` is a flag, and takes no value")));
             }
             "polls" => self.polls = Some(key.span()),
+            "err" => self.err = Some(key.span()),
+            "sync" => self.sync = Some(key.span()),
+            "fields" => self.fields = Some(Fields::parse_list(key, input)?),
+            "unit" => self.unit = Some(value()?.text("bytes")?),
             "skip" => self.skip = true,
             "name" => self.name = Some(value()?.name()?),
             "domain" => self.domain = Some(value()?.domain()?),
             "payload" => self.payload = Some(value()?.tokens),
-            "category" => self.category = Some(value()?.category()?),
+            "category" => self.category = Some(value()?.text("io")?),
             "level" => self.level = Some(value()?.level()?),
             "crate" => self.runtime = Some(value()?.path()?),
             _color => {
@@ -117,20 +182,28 @@ impl Args {
 
     /// Whether the payload may read `variable`.
     pub(crate) fn payload_reads(&self, variable: &Ident) -> bool {
-        let mut read = Vec::new();
-        tokens::variables(self.payload.clone().unwrap_or_default(), &mut read);
-        read.iter().any(|word| word.unraw() == variable.unraw())
+        self.payload.as_ref().is_some_and(|payload| tokens::reads(payload, variable))
     }
 
     /// Whether the name interpolates `variable`.
     pub(crate) fn name_reads(&self, variable: &Ident) -> bool {
-        matches!(&self.name, Some(Name::Interpolated(format))
-            if value::interpolated_variables(format).iter().any(|name| variable.unraw() == name))
+        self.template().is_some_and(|template| template.reads(variable))
     }
 
     pub(crate) fn reads(&self, variable: &Ident) -> bool {
-        self.payload_reads(variable) || self.name_reads(variable)
+        self.payload_reads(variable)
+            || self.name_reads(variable)
+            || self.given_fields().any(|field| field.reads(variable))
     }
+}
+
+/// `fields(…)` and a comma, with more to come. Without, it is a call that gives a task its job.
+fn has_fields(input: ParseStream<'_>) -> bool {
+    let rest = input.fork();
+    rest.parse::<Ident>().is_ok_and(|word| word == "fields")
+        && rest.parse::<Group>().is_ok()
+        && rest.parse::<Token![,]>().is_ok()
+        && !rest.is_empty()
 }
 
 fn has_key(input: ParseStream<'_>) -> bool {

@@ -1,91 +1,90 @@
 //! `#[nvtx_range]` on an `async fn`.
 //!
-//! To see its polls, the body moves into an inner block under a wrapper, and its parameters with it.
+//! The body stays where it is if its `.await`s can be wrapped. Otherwise it moves into an inner
+//! block, and its parameters with it, and that block is the one thing awaited.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
-use syn::Result;
+use quote::quote;
+use syn::{Error, Result};
 
+use crate::block::{after, with_outer_type};
 use crate::body::{Flow, Walker};
-use crate::function::{Function, after};
 use crate::parameters::Rebinding;
+use crate::signature::{Function, outside_generics};
 use crate::site::Site;
 use crate::syntax::{begins_closure, starts_of_last_statement};
-use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word, local};
+use crate::tokens::{self, as_group, is_any_word, is_punct, is_word, local};
+use crate::{awaits, fragment};
 
-/// An expression for the tracker of an async range.
-pub(crate) fn track(site: &Site<'_>) -> TokenStream {
-    site.open(&quote!(track), &site.args.polls.is_some().into_token_stream())
-}
-
-/// An async block, given as its keywords and braces, that is about to be wrapped.
-pub(crate) fn walk_block(walker: &mut Walker, block: &[TokenTree]) -> TokenStream {
-    let walk = |token: &TokenTree| match token {
-        TokenTree::Group(body) => walker.group(body, Flow::Tracked).into(),
-        keyword => keyword.clone(),
-    };
-    block.iter().map(walk).collect()
-}
-
-/// The function's new statements, and whether a parameter had to be renamed to suit them.
-pub(crate) fn expand(site: &Site<'_>, function: &mut Function) -> Result<(TokenStream, bool)> {
-    let (private, tracker) = (&site.private, local("tracker"));
-    let list = parameter_list(function);
-    let output = return_type(&function.head, list);
-    if returns_opaque_closure(&output, &function.body) {
-        return Ok((in_place(site, function), false));
-    }
-
-    let mut rebinding = Rebinding::new(site, track(site));
-    if let Some(TokenTree::Group(parameters)) = function.head.get_mut(list) {
-        *parameters = rebinding.parameters(parameters)?;
-    }
-    let Rebinding { outside, track, inside, renamed, .. } = rebinding;
-
-    let mut walker = Walker::new();
+/// The function's new statements. `checks_result` says that `err` applies.
+pub(crate) fn expand(
+    site: &Site<'_>,
+    function: &mut Function,
+    checks_result: bool,
+) -> Result<TokenStream> {
+    let (private, mut walker) = (&site.private, Walker::new(site));
     let body = walker.group(&function.body, Flow::Tracked);
     let call = walker.binding(&quote!(#private::CallToken::current()));
+    // A result is seen only from outside, since `?` returns it too.
+    if !checks_result && let Some(wrapped) = awaits::wrap(private, &tokens::split(body.stream())) {
+        let begin = site.recordable(&begin(site, &site.track()));
+        return Ok(after(&quote!(#begin #call), &fragment::refill(&body, &wrapped)));
+    }
+
+    let output = function.output();
+    if returns_opaque_closure(&output, &function.body) {
+        let message = "`#[nvtx_range]` must move this body into an inner block, since a macro in it may \
+                       hide an `.await`, and a closure in there cannot learn its signature from this \
+                       type; put the macro in `async { … }.await`, or return a `Box<dyn Fn(…)>`";
+        return Err(Error::new_spanned(fragment::join(&output), message));
+    }
+    let Rebinding { outside, track, inside, .. } = Rebinding::of(site, site.track(), function)?;
+    let statements = quote!(#inside #call);
     // Nothing coerces to `!`, and returning one would be unreachable code.
     let (declare_type, inner) = if is_punct(output.first(), "!") {
-        (quote!(), after(&quote!(#inside #call), &body))
+        (quote!(), after(&statements, &body))
     } else {
-        with_outer_type(site, &quote!(#inside #call), &body)
+        with_outer_type(private, &statements, &body)
     };
-    let statements = quote! {
-        #declare_type
-        {
-            #outside
-            let #tracker = #track;
-            #private::Instrumented::new(#tracker, async move { #inner })
-        }
-        .await
-    };
-    Ok((statements, renamed))
+    let awaited =
+        await_inner(site, &outside, &track, &quote!(async move { #inner }), checks_result);
+    Ok(quote!(#declare_type #awaited))
 }
 
-/// Gives an inner async block the return type of the function or closure around it. Returns the
-/// statements to begin that with, and the block's: `statements`, then `body` as its value.
-pub(crate) fn with_outer_type(
+/// The statement that begins the first poll of a body, given an expression for its tracker.
+pub(crate) fn begin(site: &Site<'_>, track: &TokenStream) -> TokenStream {
+    let (private, tracker) = (&site.private, local("tracker"));
+    quote!(let mut #tracker = #private::Tracker::begun(#track);)
+}
+
+/// Statements that await `block` under the tracker that `track` gives after `outside`. The block is
+/// made where it stays, since even unoptimised code then takes no room for it on the stack.
+pub(crate) fn await_inner(
     site: &Site<'_>,
-    statements: &TokenStream,
-    body: &impl ToTokens,
-) -> (TokenStream, TokenStream) {
-    let (private, witness) = (&site.private, local("witness"));
-    let give_type = quote!(if false { return *#witness.get(); });
-    let body = after(&quote!(), body);
-    // Clippy denies a block whose tail can be awaited, which a function's may be. The `if` keeps the
-    // `return` reachable when the body diverges.
-    let inner = quote!(#give_type #statements return if true #body else { *#witness.get() };);
-    (quote!(let #witness = #private::Witness::NEW; #give_type), inner)
-}
-
-/// A range around the body where it stands. It has the right extent, but does not see the polls.
-fn in_place(site: &Site<'_>, function: &Function) -> TokenStream {
-    let (private, guard, mut walker) = (&site.private, local("guard"), Walker::new());
-    let open = site.open(&quote!(async_scope), &quote!(false));
-    let body = walker.group(&function.body, Flow::Untracked);
-    let call = walker.binding(&quote!(#private::AsyncScope::token(&#guard)));
-    after(&quote!(let #guard = #open; #call), &body)
+    outside: &TokenStream,
+    track: &TokenStream,
+    block: &TokenStream,
+    checks_result: bool,
+) -> TokenStream {
+    let (private, (declare_key, publish_key)) = (&site.private, site.key_statements());
+    let [tracker, future, result] = ["tracker", "future", "result"].map(local);
+    let mut awaited = quote!(#private::awaited!(#future, #tracker).await);
+    if checks_result {
+        let check =
+            site.located_at_err(quote!(#private::Tracker::check_result(&#tracker, &#result)));
+        awaited = quote!(let #result = #awaited; #check; #result);
+    }
+    quote! {
+        let mut #tracker;
+        let mut #future = {
+            #outside
+            #declare_key
+            #tracker = #track;
+            #publish_key
+            #block
+        };
+        #awaited
+    }
 }
 
 /// A closure learns its signature from an `impl` type only in the function's own body.
@@ -98,35 +97,18 @@ fn returns_opaque_closure(output: &[TokenTree], body: &Group) -> bool {
     names_opaque_closure(output) || is_word(output.first(), "impl") && ends_in_closure()
 }
 
-/// Whether `output` is `impl Fn(…)`, or a tuple with one.
+/// Whether `output` is `impl Fn(…)` with parameters, or a tuple with one.
 fn names_opaque_closure(output: &[TokenTree]) -> bool {
     const TRAITS: [&str; 6] = ["Fn", "FnMut", "FnOnce", "AsyncFn", "AsyncFnMut", "AsyncFnOnce"];
     if let Some(tuple) = as_group(output.first(), Delimiter::Parenthesis) {
         let elements = tokens::split(tuple.stream());
         return elements.split(|token| is_punct(Some(token), ",")).any(names_opaque_closure);
     }
+    let has_parameters = |at| {
+        as_group(output.get(at), Delimiter::Parenthesis)
+            .is_some_and(|list| !list.stream().is_empty())
+    };
     is_word(output.first(), "impl")
-        && outside_generics(output).any(|at| is_any_word(output.get(at), &TRAITS))
-}
-
-/// Where in the head the parameters are: in the first parentheses outside the generics.
-fn parameter_list(Function { head, keyword, .. }: &Function) -> usize {
-    let is_list = |&at: &usize| as_group(head.get(at), Delimiter::Parenthesis).is_some();
-    outside_generics(head).filter(|at| at > keyword).find(is_list).unwrap_or(head.len())
-}
-
-fn return_type(head: &[TokenTree], parameter_list: usize) -> Vec<TokenTree> {
-    let rest = head.iter().skip(parameter_list + 1);
-    let written = rest.take_while(|token| !is_word(Some(token), "where")).skip("->".len());
-    tokens::unwrap_fragment(written.cloned().collect())
-}
-
-/// The positions that are in no angle brackets.
-fn outside_generics(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
-    let mut depth = 0;
-    (0..tokens.len()).filter(move |&at| {
-        depth += i32::from(is_punct(tokens.get(at), "<"));
-        depth -= i32::from(is_punct(tokens.get(at), ">") && !is_punct(before(tokens, at, 1), "-"));
-        depth == 0
-    })
+        && outside_generics(output)
+            .any(|at| is_any_word(output.get(at), &TRAITS) && has_parameters(at + 1))
 }

@@ -7,6 +7,7 @@ use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, BoundLifetimes, Pat, Result, ReturnType, Token, Type};
 
+use crate::fragment;
 use crate::parameters::{Rebinding, bindings};
 use crate::tokens::{self, as_group, is_any_word, is_punct};
 
@@ -80,7 +81,7 @@ impl Closure {
         while let Some(fragment) = as_group(first.as_ref(), Delimiter::None) {
             first = fragment.stream().into_iter().next();
         }
-        let (first, body) = (first.as_ref(), tokens::join(&self.body));
+        let (first, body) = (first.as_ref(), fragment::join(&self.body));
         let begins_with_block = as_group(first, Delimiter::Brace).is_some()
             || is_punct(first, "'")
             || is_any_word(first, &["if", "match", "unsafe", "loop", "while", "for", "const"]);
@@ -99,7 +100,7 @@ impl Closure {
 
     /// The closure with `statements` as its body.
     pub(crate) fn with_body(&self, statements: TokenStream) -> TokenStream {
-        let mut closure = tokens::join(&self.head);
+        let mut closure = fragment::join(&self.head);
         closure.extend([TokenTree::from(tokens::group(Delimiter::Brace, statements, self.end))]);
         closure
     }

@@ -7,8 +7,18 @@ use syn::{Expr, ExprRange, Stmt};
 
 use crate::tokens::{self, as_group, before, is_any_word, is_punct, is_word};
 
+/// Joins tokens that were split, keeping the meaning of the `macro_rules!` fragments among them.
+pub(crate) fn join(tokens: &[TokenTree]) -> TokenStream {
+    (0..tokens.len()).map(|at| protected(tokens, at)).collect()
+}
+
+/// `original` with other tokens in it.
+pub(crate) fn refill(original: &Group, tokens: &[TokenTree]) -> Group {
+    tokens::group(original.delimiter(), join(tokens), original.span())
+}
+
 /// The token at `at`, written so that it means what it did.
-pub(crate) fn protected(tokens: &[TokenTree], at: usize) -> TokenStream {
+fn protected(tokens: &[TokenTree], at: usize) -> TokenStream {
     let token = &tokens[at];
     let Some(fragment) = as_group(Some(token), Delimiter::None) else {
         return token.to_token_stream();

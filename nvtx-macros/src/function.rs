@@ -1,117 +1,139 @@
-//! `#[nvtx_range]` on a function.
+//! `#[nvtx_range]` on a function: chooses the form that suits it, and holds those of a plain one.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
-use syn::{Error, Lifetime, Result};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Error, Result};
 
 use crate::args::Args;
+use crate::block::{after, with_outer_type};
 use crate::body::{Flow, Walker};
+use crate::future_tail::{self, Tail};
+use crate::parameters::Rebinding;
+use crate::returned::{self, Returned};
+use crate::signature::Function;
 use crate::site::{OFF, Site};
-use crate::tokens::{self, as_group, is_punct, local};
-use crate::{async_fn, future_tail, lints};
+use crate::tokens::local;
+use crate::{async_fn, fragment};
 
-pub(crate) struct Function {
-    /// All before the body.
-    pub head: Vec<TokenTree>,
-    /// Where `fn` is in the head.
-    pub keyword: usize,
-    /// Without its inner attributes.
-    pub body: Group,
-    inner_attributes: Vec<TokenTree>,
-    is_async: bool,
+/// `inherited` says that the arguments are those of its `impl` block, which apply where they can.
+pub(crate) fn expand(mut function: Function, args: &Args, inherited: bool) -> Result<TokenStream> {
+    let site = Site::around(args, function.body.stream());
+    let written = function.with_statements(&function.body.stream());
+    let output = function.output();
+    let checks_result = args.err.is_some() && (!inherited || returned::names_result(&output));
+    let returned =
+        (!function.is_async && args.sync.is_none()).then(|| Returned::of(&function, args));
+    let returned = returned.flatten();
+    if !inherited {
+        check_flags(args, &function, returned.is_some())?;
+    }
+    let statements = match returned {
+        _ if OFF => after(&site.check(site.values()), &function.body),
+        _ if function.is_async => async_fn::expand(&site, &mut function, checks_result)?,
+        Some(Returned::Written(tail)) => written_future(&site, tail, checks_result),
+        Some(Returned::Opaque) => other_future(&site, &mut function, false, checks_result)?,
+        Some(Returned::Boxed) => other_future(&site, &mut function, true, checks_result)?,
+        None if checks_result => checked(&site, &mut function)?,
+        None => guarded(&site, &function, &output),
+    };
+    let annotated = function.with_statements(&statements);
+    // Rustdoc is shown the signature as it was written.
+    Ok(if function.is_renamed {
+        quote!(#[cfg(doc)] #written #[cfg(not(doc))] #annotated)
+    } else {
+        annotated
+    })
 }
 
-impl Function {
-    pub(crate) fn new(mut head: Vec<TokenTree>, keyword: usize, is_async: bool) -> Result<Self> {
-        let last = tokens::unwrap_fragment(head.split_off(head.len() - 1));
-        let Some(mut body) = as_group(last.first(), Delimiter::Brace).cloned() else {
-            let message =
-                "`#[nvtx_range]` needs a function with a body; put it on the implementation";
-            return Err(Error::new_spanned(tokens::join(&last), message));
-        };
-        let statements = tokens::split(body.stream());
-        let is_inner =
-            |three: &&[TokenTree]| is_punct(three.first(), "#") && is_punct(three.get(1), "!");
-        let (attributes, rest) =
-            statements.split_at(3 * statements.chunks_exact(3).take_while(is_inner).count());
-        if !attributes.is_empty() {
-            body = tokens::refill(&body, rest);
+fn check_flags(args: &Args, function: &Function, returns_future: bool) -> Result<()> {
+    let (span, message) = match (args.polls, args.sync, args.err) {
+        (Some(polls), ..) if !function.is_async && !returns_future => (
+            polls,
+            "`polls` is for an `async fn`, or a function that returns a future; put `#[nvtx_range]` \
+             above any attribute that makes an `async fn` a plain one",
+        ),
+        (_, Some(sync), _) if function.is_async => {
+            (sync, "`sync` is for a plain function that returns a future; leave it out")
         }
-        Ok(Self { head, keyword, body, inner_attributes: attributes.to_vec(), is_async })
-    }
-
-    /// `inherited` says that the arguments are those of its `impl` block.
-    pub(crate) fn expand(mut self, args: &Args, inherited: bool) -> Result<TokenStream> {
-        let site = Site::new(args);
-        let tail = || future_tail::expand(&site, &async_fn::track(&site), &self.body);
-        let future = if self.is_async { None } else { tail() };
-        if let Some(polls) = args.polls.filter(|_| !inherited && !self.is_async && future.is_none())
-        {
-            let message = "`polls` is for an `async fn`, or a function that ends in an async block";
-            return Err(Error::new(polls, message));
+        (.., Some(err)) if function.output().is_empty() => {
+            (err, "`err` is for a function that returns a `Result`; leave it out")
         }
-        let end = tokens::end_of_attributes(&self.head);
-        lints::allow_silenced(&mut self.head[..end]);
-        lints::allow_silenced(&mut self.inner_attributes);
-        let written = self.with_statements(&self.body.stream());
-        let mut renamed = false;
-        let statements = if OFF {
-            after(&site.check(site.values()), &self.body)
-        } else if self.is_async {
-            let statements;
-            (statements, renamed) = async_fn::expand(&site, &mut self)?;
-            statements
+        _ => return Ok(()),
+    };
+    Err(Error::new(span, message))
+}
+
+fn guarded(site: &Site<'_>, function: &Function, output: &[TokenTree]) -> TokenStream {
+    let (private, guard, open) = (&site.private, local("guard"), site.guard(true));
+    let mut walker = Walker::new(site);
+    let body = walker.group(&function.body, Flow::Sync);
+    let call = walker.binding(&quote!(#private::CallToken::current()));
+    let open = site.recordable(&quote!(let #guard = #open;));
+    let refusal = site.args.sync.is_none().then(|| returned::refuse_future(private, output));
+    after(&quote!(#refusal #open #call), &body)
+}
+
+fn written_future(site: &Site<'_>, tail: Tail, checks_result: bool) -> TokenStream {
+    future_tail::expand(site, &site.track(), tail, &site.result_check(checks_result))
+}
+
+/// A body that has moved into a closure, so that every way out of it leads past our code.
+struct Moved {
+    /// The statements that come first.
+    before: TokenStream,
+    /// The expression for the guard or tracker.
+    open: TokenStream,
+    walker: Walker,
+    /// The expression that runs the body.
+    run: TokenStream,
+}
+
+impl Moved {
+    /// `keeps_type` says that the closure returns what the function does.
+    fn new(
+        site: &Site<'_>,
+        function: &mut Function,
+        open: TokenStream,
+        keeps_type: bool,
+    ) -> Result<Self> {
+        if let Some(attribute) = function.track_caller() {
+            let message = "`#[nvtx_range]` must move this body into a closure to see what it returns, \
+                           which `#[track_caller]` does not reach; leave out `err`, or add `sync` if it \
+                           returns a future";
+            return Err(Error::new(attribute.span(), message));
+        }
+        let (private, mut walker) = (&site.private, Walker::new(site));
+        let body = walker.group(&function.body, Flow::Sync);
+        let Rebinding { track: open, inside, .. } = Rebinding::of(site, open, function)?;
+        let (before, inner) = if keeps_type {
+            with_outer_type(private, &inside, &body)
         } else {
-            future.unwrap_or_else(|| self.guarded(&site))
+            (quote!(), after(&inside, &body))
         };
-        let annotated = self.with_statements(&statements);
-        // Rustdoc is shown the signature as it was written.
-        Ok(if renamed {
-            quote!(#[cfg(doc)] #written #[cfg(not(doc))] #annotated)
-        } else {
-            annotated
-        })
-    }
-
-    fn with_statements(&self, statements: &TokenStream) -> TokenStream {
-        let (head, inner_attributes) =
-            (tokens::join(&self.head), tokens::join(&self.inner_attributes));
-        // With the user's span, lints and rustdoc still take the function for the user's.
-        let body = tokens::group(
-            Delimiter::Brace,
-            quote!(#inner_attributes #statements),
-            self.body.span(),
-        );
-        quote!(#head #body)
-    }
-
-    fn guarded(&self, site: &Site<'_>) -> TokenStream {
-        let (private, guard, open) = (&site.private, local("guard"), site.guard());
-        let mut walker = Walker::new();
-        let body = walker.group(&self.body, Flow::Sync);
-        let call = walker.binding(&quote!(#private::CallToken::current()));
-        after(&quote!(let #guard = #open; #call), &body)
+        Ok(Self { before, open, walker, run: quote!(#private::run_once(move || { #inner })) })
     }
 }
 
-/// `statements`, then `body` as the value.
-///
-/// The body keeps its own braces, and so its edition, and its items still come before any statement.
-/// A label keeps `unused_braces` off them. The block around it has our edition, in which the body's
-/// temporaries drop before what `statements` declare. A match arm would do all that too, but hides
-/// an `impl Fn(…)` return type from the closure that is returned.
-pub(crate) fn after(statements: &TokenStream, body: &impl ToTokens) -> TokenStream {
-    let body = tokens::split(body.to_token_stream());
-    let block = as_group(body.first(), Delimiter::Brace).filter(|_| body.len() == 1);
-    let label = block.map(|block| {
-        // Under two attributes, one label must not shadow the other.
-        let depth = std::iter::successors(Some(block.clone()), block_at_end).count();
-        let label = Lifetime::new(&format!("'__nvtx_body{depth}"), block.span());
-        quote!(#label:)
-    });
-    quote!(#statements { #label #(#body)* })
+/// A function with `err`.
+fn checked(site: &Site<'_>, function: &mut Function) -> Result<TokenStream> {
+    let Moved { before, open, walker, run } = Moved::new(site, function, site.guard(true), true)?;
+    let (private, [guard, result]) = (&site.private, ["guard", "result"].map(local));
+    let open = site.recordable(&quote!(let #guard = #open;));
+    let call = walker.binding(&quote!(#private::CallToken::current()));
+    let check = site.located_at_err(quote!(#private::check_result(&#guard, &#result)));
+    Ok(quote!(#before #open #call let #result = #run; #check; #result))
 }
 
-fn block_at_end(block: &Group) -> Option<Group> {
-    as_group(block.stream().into_iter().last().as_ref(), Delimiter::Brace).cloned()
+/// A function whose future is not, or not always, the async block that it ends in.
+fn other_future(
+    site: &Site<'_>,
+    function: &mut Function,
+    is_boxed: bool,
+    checks_result: bool,
+) -> Result<TokenStream> {
+    let Moved { before, open, walker, run } = Moved::new(site, function, site.track(), is_boxed)?;
+    let boxed_at = is_boxed.then(|| fragment::join(&function.output()).span());
+    let wrap = returned::wrap(site, &open, &walker, &run, boxed_at, checks_result);
+    Ok(quote!(#before #wrap))
 }

@@ -7,8 +7,9 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::args::Args;
-use crate::item::is_qualifier;
+use crate::fragment;
 use crate::site::Site;
+use crate::syntax::is_qualifier;
 use crate::tokens::{self, as_group, before, is_punct, is_word};
 
 pub(crate) fn expand(
@@ -21,7 +22,7 @@ pub(crate) fn expand(
     if let Some(TokenTree::Group(items)) = tokens.last_mut() {
         *items = annotate_methods(items, &attribute).unwrap_or_else(|| items.clone());
     }
-    tokens::join(&tokens)
+    fragment::join(&tokens)
 }
 
 /// `None` if there are none.
@@ -44,7 +45,7 @@ fn annotate_methods(items: &Group, attribute: &[TokenTree]) -> Option<Group> {
         changed |= fragment.is_some();
         annotated.push(fragment.map_or_else(|| token.clone(), TokenTree::from));
     }
-    changed.then(|| tokens::refill(items, &annotated))
+    changed.then(|| fragment::refill(items, &annotated))
 }
 
 fn is_item(fragment: &Group) -> bool {

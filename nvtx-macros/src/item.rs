@@ -6,11 +6,12 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Error, Result, Token};
 
 use crate::args::{Args, Target};
-use crate::function::Function;
+use crate::fragment;
+use crate::signature::Function;
 use crate::site::Site;
-use crate::syntax::final_async_block;
-use crate::tokens::{self, as_group, is_any_word, is_word};
-use crate::{impl_block, lints};
+use crate::syntax::{final_async_block, is_qualifier};
+use crate::tokens::{self, as_group, is_word};
+use crate::{function, impl_block, lints};
 
 /// An error comes with the item as it was, so that it is the only one.
 pub(crate) fn expand(args: TokenStream, item: TokenStream) -> TokenStream {
@@ -44,7 +45,7 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
     };
     let (has_waited, inherited, args) = parse.parse2(args)?;
     if args.skip {
-        return Ok(tokens::join(&tokens));
+        return Ok(fragment::join(&tokens));
     }
     let qualifier = |word| tokens[first..keyword].iter().find(|token| is_word(Some(token), word));
     if let Some(token) = qualifier("const") {
@@ -58,9 +59,9 @@ fn try_expand(args: TokenStream, item: TokenStream) -> Result<TokenStream> {
         // goes first. Only once: if it is not in scope, it never expands.
         let runtime = Site::new(&args).runtime;
         tokens.splice(first..first, quote!(#[#runtime::nvtx_range(^ #written)]));
-        return Ok(tokens::join(&tokens));
+        return Ok(fragment::join(&tokens));
     }
-    Function::new(tokens, keyword, is_async)?.expand(&args, inherited)
+    function::expand(Function::new(tokens, keyword, is_async)?, &args, inherited)
 }
 
 /// Whether `token` is the brackets of `tracing`'s attribute.
@@ -83,16 +84,4 @@ fn ends_in_future_for_instrument(function: &[TokenTree]) -> bool {
         }
         None => final_async_block(&statements).is_some(),
     }
-}
-
-/// Whether `token` can stand between an item's attributes and its `fn` or `impl`.
-pub(crate) fn is_qualifier(token: &TokenTree) -> bool {
-    if let Some(fragment) = as_group(Some(token), Delimiter::None) {
-        // A `$vis` or an ABI's `$literal`.
-        let inner = tokens::split(fragment.stream());
-        return inner.iter().all(is_qualifier);
-    }
-    matches!(token, TokenTree::Literal(_))
-        || as_group(Some(token), Delimiter::Parenthesis).is_some()
-        || is_any_word(Some(token), &["pub", "default", "const", "async", "unsafe", "extern"])
 }

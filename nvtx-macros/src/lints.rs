@@ -2,6 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
 
+use crate::fragment;
 use crate::tokens::{self, as_group, is_any_word, is_word};
 
 /// Clippy looks for these in the shape of a body, which an annotation may change.
@@ -38,7 +39,7 @@ fn allow_expected(tokens: &mut [TokenTree], is_chosen: &dyn Fn(&Group) -> bool) 
         {
             let mut inner = tokens::split(group.stream());
             allow_expected(&mut inner, is_chosen);
-            tokens[at] = tokens::refill(group, &inner).into();
+            tokens[at] = fragment::refill(group, &inner).into();
         }
     }
 }

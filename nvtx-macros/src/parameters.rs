@@ -1,4 +1,4 @@
-//! Moves the parameters of an async function or closure into its inner block.
+//! Moves the parameters of a function or closure into an inner block or closure.
 //!
 //! Each is bound again in there, in order, as the compiler does, so that they drop when and as they
 //! did. No lint is allowed on the way, since the user may have forbidden it.
@@ -8,7 +8,9 @@ use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, FnArg, Pat, PatIdent, PatType, Result, Token, Type};
 
+use crate::fragment;
 use crate::lints;
+use crate::signature::Function;
 use crate::site::Site;
 use crate::tokens::{self, before, is_punct, is_word, local};
 
@@ -22,7 +24,7 @@ pub(crate) struct Rebinding<'a> {
     /// The statements that the inner block begins with.
     pub inside: TokenStream,
     /// Whether the signature has lost a pattern.
-    pub renamed: bool,
+    renamed: bool,
 }
 
 impl<'a> Rebinding<'a> {
@@ -30,8 +32,21 @@ impl<'a> Rebinding<'a> {
         Self { site, outside: quote!(), track, inside: quote!(), renamed: false }
     }
 
-    /// Moves every parameter, and returns how the signature declares them.
-    pub(crate) fn parameters(&mut self, list: &Group) -> Result<Group> {
+    /// Moves every parameter of `function`, and declares them to suit.
+    pub(crate) fn of(
+        site: &'a Site<'a>,
+        track: TokenStream,
+        function: &mut Function,
+    ) -> Result<Self> {
+        let mut rebinding = Self::new(site, track);
+        if let Some(parameters) = function.parameters() {
+            *parameters = rebinding.parameters(parameters)?;
+        }
+        function.is_renamed = rebinding.renamed;
+        Ok(rebinding)
+    }
+
+    fn parameters(&mut self, list: &Group) -> Result<Group> {
         let parse = |input: ParseStream<'_>| {
             let mut declared = Vec::new();
             while !input.is_empty() {
@@ -45,7 +60,7 @@ impl<'a> Rebinding<'a> {
                         let (this, attributes) =
                             (receiver.self_token, for_statements(&receiver.attrs));
                         self.inside.extend(quote!(#attributes let _ = &#this;));
-                        tokens::join(&written)
+                        fragment::join(&written)
                     }
                 });
                 input.parse::<Option<Token![,]>>()?;
@@ -94,7 +109,7 @@ impl<'a> Rebinding<'a> {
         self.inside.extend(quote!(#attributes let #pat = #value; #(#attributes let _ = #read;)*));
 
         let attrs = attrs.iter().map(expect_as_allow);
-        let ty = ty.map(|ty| tokens::join(&tokens::split(quote!(: #ty))));
+        let ty = ty.map(|ty| fragment::join(&tokens::split(quote!(: #ty))));
         quote!(#(#attrs)* #name #ty)
     }
 
@@ -138,7 +153,7 @@ fn for_statements(attributes: &[Attribute]) -> TokenStream {
 fn expect_as_allow(attribute: &Attribute) -> TokenStream {
     let mut attribute = tokens::split(attribute.to_token_stream());
     lints::allow_all_expected(&mut attribute);
-    tokens::join(&attribute)
+    fragment::join(&attribute)
 }
 
 /// The variables that `pattern` binds.

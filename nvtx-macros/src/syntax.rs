@@ -35,9 +35,11 @@ pub(crate) fn starts_of_last_statement(tokens: &[TokenTree]) -> impl Iterator<It
     })
 }
 
+/// Whether `tokens` begin with a closure that has parameters.
 pub(crate) fn begins_closure(tokens: &[TokenTree]) -> bool {
     let is_keyword = |token: &&TokenTree| is_any_word(Some(token), &["return", "async", "move"]);
-    is_punct(tokens.iter().find(|token| !is_keyword(token)), "|")
+    let mut rest = tokens.iter().skip_while(is_keyword);
+    is_punct(rest.next(), "|") && !is_punct(rest.next(), "|")
 }
 
 /// Whether `tokens` can be suspended outside their own async blocks, by a keyword or one of `macros`.
@@ -106,12 +108,81 @@ pub(crate) fn async_closure_body(tokens: &[TokenTree], at: usize) -> Option<Rang
     if !is_word(tokens.get(at), "async") || !is_punct(tokens.get(bar), "|") {
         return None;
     }
+    Some(end_of_parameters(tokens, bar)?..end_of_closure(tokens, at)?)
+}
+
+/// Whether `token` can stand between an item's attributes and its `fn` or `impl`.
+pub(crate) fn is_qualifier(token: &TokenTree) -> bool {
+    if let Some(fragment) = as_group(Some(token), Delimiter::None) {
+        // A `$vis` or an ABI's `$literal`.
+        let inner = tokens::split(fragment.stream());
+        return inner.iter().all(is_qualifier);
+    }
+    matches!(token, TokenTree::Literal(_))
+        || as_group(Some(token), Delimiter::Parenthesis).is_some()
+        || is_any_word(Some(token), &["pub", "default", "const", "async", "unsafe", "extern"])
+}
+
+/// What a macro is known to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Macro {
+    Ours,
+    /// It expands to no `.await` and no annotation but those in its arguments.
+    Plain,
+    /// It could expand to anything.
+    Foreign,
+}
+
+/// The macro whose arguments are the group at `at`, if they are a macro's.
+pub(crate) fn macro_before(tokens: &[TokenTree], at: usize) -> Option<Macro> {
+    const OURS: [&str; 5] = ["nvtx_counter", "nvtx_mark", "nvtx_record", "nvtx_scope", "nvtx_task"];
+    #[rustfmt::skip]
+    const STANDARD: [&str; 31] = [
+        "assert", "assert_eq", "assert_ne", "cfg", "column", "concat", "dbg", "debug_assert",
+        "debug_assert_eq", "debug_assert_ne", "env", "eprint", "eprintln", "file", "format",
+        "format_args", "include_bytes", "include_str", "line", "matches", "module_path", "panic",
+        "pin", "print", "println", "todo", "unimplemented", "unreachable", "vec", "write", "writeln",
+    ];
+    let name = before(tokens, at, 2).filter(|_| is_punct(before(tokens, at, 1), "!"));
+    let is_logging = is_punct(before(tokens, at, 3), ":")
+        && is_any_word(before(tokens, at, 5), &["log", "tracing"]);
+    match name {
+        _ if is_any_word(name, &OURS) => Some(Macro::Ours),
+        Some(name) if is_logging || is_any_word(Some(name), &STANDARD) => Some(Macro::Plain),
+        Some(TokenTree::Ident(_) | TokenTree::Group(_)) if is_operand_end(name) => {
+            Some(Macro::Foreign)
+        }
+        _ => None,
+    }
+}
+
+/// Whether `token` is a name, a literal or a `macro_rules!` fragment, and no keyword before a value.
+pub(crate) fn is_operand_end(token: Option<&TokenTree>) -> bool {
+    const KEYWORDS: [&str; 11] =
+        ["break", "const", "else", "if", "in", "let", "match", "move", "mut", "return", "while"];
+    match token {
+        Some(TokenTree::Ident(_)) => !is_any_word(token, &KEYWORDS),
+        Some(TokenTree::Literal(_)) => true,
+        _ => as_group(token, Delimiter::None).is_some(),
+    }
+}
+
+/// Whether `tokens` use a foreign macro, at any depth.
+pub(crate) fn has_foreign_macro(tokens: &[TokenTree]) -> bool {
+    tokens.iter().enumerate().any(|(at, token)| {
+        matches!(token, TokenTree::Group(inner)
+            if macro_before(tokens, at) == Some(Macro::Foreign)
+                || has_foreign_macro(&tokens::split(inner.stream())))
+    })
+}
+
+/// The place after the closure that begins at `at`, if the rest parses as one.
+pub(crate) fn end_of_closure(tokens: &[TokenTree], at: usize) -> Option<usize> {
     let parse = |input: ParseStream<'_>| {
         let (_, closure) = tokens::with_tokens(input, ExprClosure::parse)?;
         input.parse::<TokenStream>().map(|_| at + closure.len())
     };
-    let end = parse.parse2(tokens[at..].iter().cloned().collect()).ok()?;
-    Some(end_of_parameters(tokens, bar)?..end)
+    parse.parse2(tokens[at..].iter().cloned().collect()).ok()
 }
 
 /// The last token of the item that begins at `at`, if one does. An item cannot see local variables.
@@ -147,6 +218,7 @@ fn end_of_function(tokens: &[TokenTree], from: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fragment;
 
     #[test]
     fn only_a_closure_without_braces_has_such_a_body() {
@@ -162,7 +234,7 @@ mod tests {
             let tokens = tokens::split(code.parse().unwrap());
             let bodies = (0..tokens.len()).filter_map(|at| braceless_closure_body(&tokens, at));
             let bodies: Vec<_> =
-                bodies.map(|body| tokens::join(&tokens[body]).to_string()).collect();
+                bodies.map(|body| fragment::join(&tokens[body]).to_string()).collect();
             assert_eq!(bodies, expected, "{code}");
         }
     }

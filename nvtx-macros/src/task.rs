@@ -6,17 +6,18 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, Expr, LitStr, Result, Token};
 
 use crate::args::{Args, Target};
-use crate::async_fn::{walk_block, with_outer_type};
-use crate::body::{Context, Flow, Walker};
+use crate::block::{after, with_outer_type};
+use crate::body::{CALL_VARIABLE, Context, Flow, Walker};
+use crate::carried::Split;
 use crate::closure::Closure;
 use crate::color::Color;
-use crate::function::after;
-use crate::future_tail;
+use crate::future_tail::{self, Tail};
 use crate::parameters::Rebinding;
 use crate::site::{OFF, Site, Values};
 use crate::syntax::is_async_block;
 use crate::tokens::{self, local};
 use crate::value::Name;
+use crate::{async_fn, awaits, fragment, returned};
 
 pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     let parse = |input: ParseStream<'_>| {
@@ -26,14 +27,28 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     args.name.get_or_insert_with(|| Name::Text("task".into()));
     args.color.get_or_insert(Color::Inherit);
 
-    let task = Task { site: Site::new(&args), context };
-    Ok(match Closure::recognize(&job) {
-        Some(closure) if OFF => task.unwrapped_closure(&closure),
-        Some(closure) if closure.is_async => task.async_closure(closure),
-        Some(closure) => task.closure_of_future(&closure).unwrap_or_else(|| task.closure(closure)),
-        None if OFF => task.unwrapped(&job),
-        None if is_async_block(&job) => task.async_block(&job),
-        None => task.expression(job),
+    let closure = Closure::recognize(&job);
+    let is_written = closure.is_some() || is_async_block(&job);
+    let site =
+        if is_written { Site::around(&args, fragment::join(&job)) } else { Site::new(&args) };
+    let task = Task { site, context };
+    let Some(closure) = closure else {
+        return Ok(if OFF {
+            task.unwrapped(&job)
+        } else if is_written {
+            task.async_block(&job)
+        } else {
+            task.expression(job)
+        });
+    };
+    Ok(match Tail::of(&closure.body_as_block()).filter(|_| args.sync.is_none()) {
+        _ if OFF => task.unwrapped_closure(&closure),
+        _ if closure.is_async => task.async_closure(closure),
+        Some(tail) if tail.is_bare() || !tail.returns_early() => {
+            task.closure_of_block(&closure, tail)
+        }
+        Some(_) => task.closure_of_boxes(closure),
+        None => task.closure(closure),
     })
 }
 
@@ -64,6 +79,10 @@ struct Task<'a> {
 impl Task<'_> {
     /// An expression for the call that the source around the task hands on, if any.
     fn written_in(&self) -> TokenStream {
+        let private = &self.site.private;
+        if self.context.flow == Flow::Unknown {
+            return quote!(#private::WrittenIn::call(option_env!(#CALL_VARIABLE)));
+        }
         // `&*` makes a closure around this capture the token itself, and not borrow the variable.
         self.site.option(self.context.call.as_ref().map(|call| quote!(&*#call)))
     }
@@ -87,53 +106,27 @@ impl Task<'_> {
         }
     }
 
-    /// The values to evaluate where the job is wrapped, and those that need a run's parameters.
-    fn split_values(&self, closure: &Closure) -> (Values, Values) {
-        let parameters = closure.variables();
-        let (args, mut at_wrap) = (self.site.args, self.site.values());
-        let at_run = Values {
-            payload: at_wrap
-                .payload
-                .take_if(|_| parameters.iter().any(|name| args.payload_reads(name))),
-            label: at_wrap.label.take_if(|_| parameters.iter().any(|name| args.name_reads(name))),
-        };
-        (at_wrap, at_run)
-    }
-
-    /// The statements that put what `prepared` carries into tokens, and all the values of a run.
-    fn carry(&self, at_wrap: &Values, mut at_run: Values) -> (TokenStream, Values) {
-        let (private, prepared, mut carry) = (&self.site.private, local("prepared"), quote!());
-        if at_wrap.payload.is_some() {
-            let token = local("payload");
-            carry.extend(quote!(let #token = #private::Prepared::payload(#prepared);));
-            at_run.payload = Some(quote!(#token.get()));
-        }
-        if at_wrap.label.is_some() {
-            let token = local("name");
-            carry.extend(quote!(let #token = #private::Prepared::name(#prepared);));
-            at_run.label = Some(quote!(#private::Label::Registered(#token.get())));
-        }
-        (carry, at_run)
-    }
-
-    /// The statements of [`Self::carry`], and the one that begins a run.
-    fn carry_and_run(&self, at_wrap: &Values, at_run: Values) -> (TokenStream, TokenStream) {
-        let (carry, at_run) = self.carry(at_wrap, at_run);
+    /// The statements that begin a run.
+    fn run(&self, values: Values) -> TokenStream {
         let (job, guard) = (local("job"), local("guard"));
-        let run = self.site.call(&quote!(#job.get()), &quote!(run), at_run, &quote!());
-        (carry, quote!(let #guard = #run;))
+        let run = self.site.call(&quote!(#job.get()), &quote!(run), values, &quote!());
+        self.site.recordable(&quote!(let #guard = #run;))
     }
 
     fn closure(&self, mut closure: Closure) -> TokenStream {
         let (private, prepared, job) = (&self.site.private, local("prepared"), local("job"));
-        let (at_wrap, at_run) = self.split_values(&closure);
-        let (carry, run) = self.carry_and_run(&at_wrap, at_run);
-        let prepare = self.prepare(at_wrap);
+        let Split { at_wrap, carry, at_run, .. } = Split::new(&self.site, &closure.variables());
+        let (prepare, run) = (self.prepare(at_wrap), self.run(at_run));
+        let refusal = returned::refuse_future_of_closure(&self.site, &closure.body);
 
-        let mut walker = Walker::new();
+        let mut walker = Walker::new(&self.site);
         walker.tokens(&mut closure.body, Flow::Sync);
-        let call = walker.binding(&quote!(#private::CallToken::current()));
-        let closure = closure.with_body(after(&quote!(#run #call), &closure.body_as_tail()));
+        // An unseen task in it would take the call that a closure around this one offers.
+        let offer = self.site.args.opens_call().then(|| walker.offer(&closure.body));
+        let (offer, call) =
+            (offer.flatten(), walker.binding(&quote!(#private::CallToken::current())));
+        let closure =
+            closure.with_body(after(&quote!(#refusal #run #call #offer), &closure.body_as_tail()));
         quote!({
             let #prepared = #prepare;
             #carry
@@ -143,28 +136,24 @@ impl Task<'_> {
     }
 
     fn async_block(&self, block: &[TokenTree]) -> TokenStream {
-        let mut walker = Walker::new();
-        let future = walk_block(&mut walker, block);
-        self.future(&self.track(self.site.values()), &walker, &future)
-    }
-
-    fn future(&self, track: &TokenStream, walker: &Walker, future: &TokenStream) -> TokenStream {
-        let (private, tracker) = (&self.site.private, local("tracker"));
+        let (private, tracker, mut walker) =
+            (&self.site.private, local("tracker"), Walker::new(&self.site));
+        let (future, track) = (walker.wrapped_block(block), self.track(self.site.values()));
+        let track = self.site.recordable(&quote!(let #tracker = #track;));
         let call = walker.binding(&quote!(#private::Tracker::token(&#tracker)));
         quote!({
-            let #tracker = #track;
+            #track
             #call
-            #private::Instrumented::new(#tracker, #future)
+            #private::Instrumented::new(#tracker, #private::Unchecked, #future)
         })
     }
 
     /// For a closure whose futures are each a task of the call in which it was wrapped: the statements
-    /// before it, and the task and values with which it wraps a future.
-    fn per_future(&self, closure: &Closure) -> (TokenStream, Self, Values) {
+    /// before it, and the expression in it that gives a future's tracker.
+    fn per_future(&self, closure: &Closure) -> (TokenStream, TokenStream) {
         let (private, outer) = (&self.site.private, local("outer"));
         let written_in = self.written_in();
-        let (at_wrap, at_run) = self.split_values(closure);
-        let (carry, at_run) = self.carry(&at_wrap, at_run);
+        let Split { at_wrap, carry, at_run, .. } = Split::new(&self.site, &closure.variables());
         let prepare = (!at_wrap.is_empty()).then(|| {
             let (prepared, prepare) = (local("prepared"), self.prepare(at_wrap));
             quote!(let #prepared = #prepare;)
@@ -175,63 +164,95 @@ impl Task<'_> {
             let #outer = #private::CallToken::innermost(#written_in);
         };
         let context = Context { call: Some(outer), flow: Flow::Tracked };
-        (before, Task { site: Site::new(self.site.args), context }, at_run)
+        (before, Task { site: self.site.clone(), context }.track(at_run))
     }
 
     fn async_closure(&self, mut closure: Closure) -> TokenStream {
-        let (before, inner, at_run) = self.per_future(&closure);
-        let mut rebinding = Rebinding::new(&self.site, inner.track(at_run));
-        closure.move_parameters(&mut rebinding);
-        let Rebinding { track, inside, .. } = rebinding;
-        let mut walker = Walker::new();
+        let (site, (before, track)) = (&self.site, self.per_future(&closure));
+        let (private, mut walker) = (&site.private, Walker::new(site));
         walker.tokens(&mut closure.body, Flow::Tracked);
-        let (declare_type, body) = with_outer_type(&self.site, &inside, &closure.body_as_tail());
-        // Not `move`, which would take what the closure only borrows.
-        let future = self.future(&track, &walker, &quote!(async { #body }));
-        let closure = closure.with_body(quote!(#declare_type #future.await));
+        let call = walker.binding(&quote!(#private::CallToken::current()));
+        let statements = if let Some(wrapped) = awaits::wrap(private, &closure.body) {
+            closure.body = wrapped;
+            let begin = site.recordable(&async_fn::begin(site, &track));
+            after(&quote!(#begin #call), &closure.body_as_tail())
+        } else {
+            let mut rebinding = Rebinding::new(site, track);
+            closure.move_parameters(&mut rebinding);
+            let Rebinding { track, inside, .. } = rebinding;
+            let (declare_type, body) =
+                with_outer_type(private, &quote!(#inside #call), &closure.body_as_tail());
+            // Not `move`, which would take what the closure only borrows.
+            let awaited =
+                async_fn::await_inner(site, &quote!(), &track, &quote!(async { #body }), false);
+            quote!(#declare_type #awaited)
+        };
+        let closure = closure.with_body(statements);
         quote!({ #before #closure })
     }
 
-    /// `None` unless the closure ends in an async block, such as `|x| async move {…}`.
-    fn closure_of_future(&self, closure: &Closure) -> Option<TokenStream> {
-        let (before, inner, at_run) = self.per_future(closure);
-        let track = inner.track(at_run);
-        let statements = future_tail::expand(&self.site, &track, &closure.body_as_block())?;
-        let closure = closure.with_body(statements);
-        Some(quote!({ #before #closure }))
+    /// A closure that ends in an async block, such as `|x| async move {…}`.
+    fn closure_of_block(&self, closure: &Closure, tail: Tail) -> TokenStream {
+        let (before, track) = self.per_future(closure);
+        let closure = closure.with_body(future_tail::expand(
+            &self.site,
+            &track,
+            tail,
+            &self.site.result_check(false),
+        ));
+        quote!({ #before #closure })
     }
 
-    /// The runtime's `job` module explains this.
+    /// A closure that ends in a boxed async block, and may return another future before that.
+    fn closure_of_boxes(&self, mut closure: Closure) -> TokenStream {
+        let (site, (before, track)) = (&self.site, self.per_future(&closure));
+        let (private, mut walker, place) =
+            (&site.private, Walker::new(site), closure.body[0].span());
+        walker.tokens(&mut closure.body, Flow::Sync);
+        let mut rebinding = Rebinding::new(site, track);
+        closure.move_parameters(&mut rebinding);
+        let (declare_type, body) =
+            with_outer_type(private, &rebinding.inside, &closure.body_as_tail());
+        let run = quote!(#private::run_once(|| { #body }));
+        let wrap = returned::wrap(site, &rebinding.track, &walker, &run, Some(place), false);
+        let closure = closure.with_body(quote!(#declare_type #wrap));
+        quote!({ #before #closure })
+    }
+
+    /// The runtime's `task::held` module explains this.
     fn expression(&self, mut expression: Vec<TokenTree>) -> TokenStream {
         let private = &self.site.private;
         let [prepared, value, chooser, job] = ["prepared", "value", "chooser", "job"].map(local);
-        let (carry, run) = self.carry_and_run(&self.site.values(), Values::default());
-        let prepare = self.prepare(self.site.values());
+        let Split { at_wrap, carry, at_run, .. } = Split::new(&self.site, &[]);
+        let (prepare, run) = (self.prepare(at_wrap), self.run(at_run));
         let span = Span::mixed_site().located_at(expression[0].span());
         let located = Ident::new(&value.to_string(), span);
         let submit = quote_spanned!(span=> .nvtx_job_kind().submit(#prepared, #located));
-        Walker::handing_on(self.context.call.clone()).tokens(&mut expression, self.context.flow);
-        let expression = tokens::join(&expression);
+        let refusal = returned::refuse_future_of_closure(&self.site, &expression[..1]);
+        Walker::handing_on(&self.site, self.context.call.clone())
+            .tokens(&mut expression, self.context.flow);
+        let expression = fragment::join(&expression);
         // Not in a block, so that the expression's temporaries live as long as they did.
         quote!(match ({ let #prepared = #prepare; #prepared }, #expression) {
             (#prepared, #value) => {
                 use #private::{IsClosure as _, IsFuture as _, IsNeither as _};
                 #carry
                 let (#chooser, mut #value, #job) = (&&#private::Probe::of(&#value)) #submit;
-                #chooser.choose(move || { #run #value() })
+                #chooser.choose(move || { #refusal #run #value() })
             }
         })
     }
 
     fn unwrapped(&self, job: &[TokenTree]) -> TokenStream {
-        let (check, job) = (self.site.check(self.site.values()), tokens::join(job));
+        let (check, job) = (self.site.check(self.site.values()), fragment::join(job));
         quote!(({ #check }, #job).1)
     }
 
     fn unwrapped_closure(&self, closure: &Closure) -> TokenStream {
-        let (at_wrap, at_run) = self.split_values(closure);
+        let Split { at_wrap, of_parameters, .. } = Split::new(&self.site, &closure.variables());
         let check = self.site.check(at_wrap);
-        let closure = closure.with_body(after(&self.site.check(at_run), &closure.body_as_tail()));
+        let closure =
+            closure.with_body(after(&self.site.check(of_parameters), &closure.body_as_tail()));
         quote!({ #check #closure })
     }
 }

@@ -1,9 +1,8 @@
 //! Taking token streams apart and putting them together without changing their meaning.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-
-use crate::fragment;
 
 pub(crate) fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
     matches!(token, Some(TokenTree::Ident(ident)) if ident == word)
@@ -54,11 +53,6 @@ pub(crate) fn unwrap_fragment(mut tokens: Vec<TokenTree>) -> Vec<TokenTree> {
     tokens
 }
 
-/// Joins tokens that were split, keeping the meaning of the `macro_rules!` fragments among them.
-pub(crate) fn join(tokens: &[TokenTree]) -> TokenStream {
-    (0..tokens.len()).map(|at| fragment::protected(tokens, at)).collect()
-}
-
 /// Parentheses that errors point through, and that lints know to be generated.
 pub(crate) fn parenthesize(stream: TokenStream, at: Span) -> TokenTree {
     group(Delimiter::Parenthesis, stream, Span::mixed_site().located_at(at)).into()
@@ -70,9 +64,17 @@ pub(crate) fn group(delimiter: Delimiter, stream: TokenStream, span: Span) -> Gr
     group
 }
 
-/// `original` with other tokens in it.
-pub(crate) fn refill(original: &Group, tokens: &[TokenTree]) -> Group {
-    group(original.delimiter(), join(tokens), original.span())
+/// Generated code whose errors point at `place`. Its names mean what they did.
+pub(crate) fn located_at(code: TokenStream, place: Span) -> TokenStream {
+    let locate = |mut token: TokenTree| {
+        if let TokenTree::Group(inner) = &token {
+            token =
+                group(inner.delimiter(), located_at(inner.stream(), place), inner.span()).into();
+        }
+        token.set_span(token.span().located_at(place));
+        token
+    };
+    code.into_iter().map(locate).collect()
 }
 
 /// A local variable that the user's code cannot see.
@@ -95,8 +97,15 @@ pub(crate) fn with_tokens<T>(
     Ok((parsed, tokens))
 }
 
+/// Whether the expression may read `variable`.
+pub(crate) fn reads(expression: &TokenStream, variable: &Ident) -> bool {
+    let mut read = Vec::new();
+    variables(expression.clone(), &mut read);
+    read.iter().any(|word| word.unraw() == variable.unraw())
+}
+
 /// The words that could be variables: not fields, methods or parts of a path.
-pub(crate) fn variables(stream: TokenStream, found: &mut Vec<Ident>) {
+fn variables(stream: TokenStream, found: &mut Vec<Ident>) {
     let tokens = split(stream);
     for (at, token) in tokens.iter().enumerate() {
         let member =
@@ -109,4 +118,13 @@ pub(crate) fn variables(stream: TokenStream, found: &mut Vec<Ident>) {
             _ => {}
         }
     }
+}
+
+/// The first of `words` in `stream`, at any depth.
+pub(crate) fn find_word(stream: TokenStream, words: &[&str]) -> Option<Ident> {
+    stream.into_iter().find_map(|token| match token {
+        TokenTree::Group(group) => find_word(group.stream(), words),
+        TokenTree::Ident(word) => words.iter().any(|known| word == known).then_some(word),
+        _ => None,
+    })
 }

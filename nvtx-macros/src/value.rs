@@ -8,6 +8,8 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, ExprLit, Lit, LitStr, Result};
 
 use crate::color::Color;
+use crate::fragment;
+use crate::template::Template;
 use crate::tokens;
 
 /// An expression, and its tokens as they were written.
@@ -18,7 +20,7 @@ pub(crate) struct Value {
 
 pub(crate) enum Name {
     Text(String),
-    Interpolated(LitStr),
+    Interpolated(Template),
     Constant(TokenStream),
 }
 
@@ -33,7 +35,7 @@ impl Parse for Value {
         while let Expr::Group(fragment) = expr {
             expr = *fragment.expr;
         }
-        Ok(Self { expr, tokens: tokens::join(&written) })
+        Ok(Self { expr, tokens: fragment::join(&written) })
     }
 }
 
@@ -64,25 +66,11 @@ impl Value {
 
     pub(crate) fn name(self) -> Result<Name> {
         if let Some(string) = self.string() {
-            let text = string.value();
-            let is_positional = |name: &String| !name.starts_with(|c: char| !c.is_ascii_digit());
-            let is_field = |name: &str| name.starts_with(char::is_alphabetic) && name.contains('.');
-            let variables = interpolated_variables(string);
-            if variables.iter().any(is_positional) {
-                return Err(
-                    self.error("a name takes its variables in the braces: \"step {index}\"")
-                );
-            }
-            if let Some(field) = variables.iter().find(|name| is_field(name)) {
-                return Err(self.error(format!(
-                    "a name takes only variables; bind `{field}` with `let` before an `nvtx_scope!`, \
-                     or make a number the `payload`"
-                )));
-            }
-            return Ok(if text.replace("{{", "").replace("}}", "").contains(['{', '}']) {
-                Name::Interpolated(string.clone())
+            let template = Template::parse(string).map_err(|problem| self.error(problem))?;
+            return Ok(if template.parts.is_empty() {
+                Name::Text(template.end)
             } else {
-                Name::Text(text.replace("{{", "{").replace("}}", "}"))
+                Name::Interpolated(template)
             });
         }
         if self.is_constant() {
@@ -102,11 +90,12 @@ impl Value {
         }
     }
 
-    pub(crate) fn category(self) -> Result<TokenStream> {
+    /// A string or a constant.
+    pub(crate) fn text(self, example: &str) -> Result<TokenStream> {
         if self.string().is_some() || self.is_constant() {
             return Ok(self.tokens);
         }
-        Err(self.error("expected a string, such as \"io\""))
+        Err(self.error(format!("expected a string, such as {example:?}")))
     }
 
     pub(crate) fn color(&self) -> Result<Color> {
@@ -130,21 +119,4 @@ impl Value {
             _ => Err(self.error("expected the path to `nvtx_runtime`, without quotes")),
         }
     }
-}
-
-/// The names between braces in a format string: values, and widths such as `{:width$}`.
-pub(crate) fn interpolated_variables(format: &LitStr) -> Vec<String> {
-    let text = format.value().replace("{{", "");
-    let placeholders = text.split('{').skip(1).filter_map(|rest| rest.split('}').next());
-    let mut names = Vec::new();
-    for placeholder in placeholders {
-        let (value, spec) = placeholder.split_once(':').unwrap_or((placeholder, ""));
-        names.push(value.trim().to_owned());
-        let counts = spec.split_inclusive('$').filter_map(|part| part.strip_suffix('$'));
-        names.extend(counts.filter_map(|part| {
-            let name = part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?;
-            Some(name.trim_start_matches('0').to_owned())
-        }));
-    }
-    names
 }

@@ -3,6 +3,7 @@
 use nvtx_protocol::Payload;
 
 use crate::color::Color;
+use crate::fields::Value;
 use crate::filter::Level;
 
 /// A name, and what else a range or mark carries. A string converts into one.
@@ -17,6 +18,7 @@ use crate::filter::Level;
 pub struct Attributes<'a> {
     pub(crate) name: &'a str,
     pub(crate) payload: Option<Payload>,
+    pub(crate) fields: &'a [(&'static str, Value<'a>)],
     pub(crate) color: Option<Color>,
     pub(crate) category: Option<&'a str>,
     pub(crate) level: Level,
@@ -26,13 +28,26 @@ impl<'a> Attributes<'a> {
     /// A name at level `Info`, and nothing else.
     #[inline]
     pub const fn new(name: &'a str) -> Self {
-        Self { name, payload: None, color: None, category: None, level: Level::Info }
+        Self { name, payload: None, fields: &[], color: None, category: None, level: Level::Info }
     }
 
     /// Attaches a number.
     #[inline]
     pub fn payload(self, payload: impl Into<Payload>) -> Self {
         Self { payload: Some(payload.into()), ..self }
+    }
+
+    /// Attaches named values.
+    ///
+    /// ```
+    /// use nvtx_runtime::{Attributes, Domain};
+    ///
+    /// let fields = [("file", "a.bin".into()), ("offset", 4096.into()), ("cached", false.into())];
+    /// let _read = Domain::GLOBAL.push(Attributes::new("read").fields(&fields));
+    /// ```
+    #[inline]
+    pub const fn fields(self, fields: &'a [(&'static str, Value<'a>)]) -> Self {
+        Self { fields, ..self }
     }
 
     /// Sets the colour.

@@ -79,6 +79,27 @@ impl CallToken {
     }
 }
 
+/// What a task that no annotation could see learns of the source around it: a call, or else the
+/// `None` that `option_env!` gives. `nvtx-macros` explains this.
+pub trait WrittenIn {
+    /// The call.
+    fn call(self) -> Option<&'static CallToken>;
+}
+
+impl WrittenIn for &'static CallToken {
+    #[inline]
+    fn call(self) -> Option<&'static CallToken> {
+        Some(self)
+    }
+}
+
+impl WrittenIn for Option<&str> {
+    #[inline]
+    fn call(self) -> Option<&'static CallToken> {
+        None
+    }
+}
+
 /// What a thread is working for. A future takes its own along from poll to poll.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Current {
@@ -99,23 +120,5 @@ impl Current {
     /// Makes `self` current, and returns what was.
     pub(crate) fn install(self) -> Self {
         CURRENT.replace(self)
-    }
-}
-
-/// Keeps a call current until it is dropped.
-#[derive(Debug)]
-pub(crate) struct InCall {
-    outer: Option<Call>,
-}
-
-impl InCall {
-    pub(crate) fn new(call: Call) -> Self {
-        Self { outer: Current { call: Some(call), ..Current::get() }.install().call }
-    }
-}
-
-impl Drop for InCall {
-    fn drop(&mut self) {
-        Current { call: self.outer, ..Current::get() }.install();
     }
 }

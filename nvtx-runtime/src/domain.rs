@@ -2,12 +2,18 @@
 
 use std::fmt;
 
+use nvtx_protocol::Payload;
+
 use crate::attributes::Attributes;
-use crate::backend;
 use crate::call::Call;
-use crate::range::{Label, OpenCall, Style};
-use crate::registry::{LiveDomain, Pushed, Started};
-use crate::text::stable_hash;
+use crate::counter::Counter;
+use crate::fields::{Shape, Title, Values};
+use crate::filter::Level;
+use crate::range::{Details, OpenCall, Style};
+use crate::registry::{LiveDomain, Message, Started};
+use crate::stack::{Hold, Pushed};
+use crate::text::{Text, stable_hash};
+use crate::{backend, links};
 
 /// A namespace for ranges and marks, which Nsight shows in rows of its own.
 ///
@@ -46,17 +52,16 @@ impl Domain {
 
     /// Opens a range on this thread, until the guard is dropped.
     ///
-    /// The pushed ranges of one domain nest, and so do calls of any domain. Drop their guards in
-    /// reverse order, and hold none across an `.await`.
-    /// [`start`](Self::start) has neither limit.
+    /// Guards may be dropped in any order. Nsight then shows a range that outlives one below it in
+    /// two pieces.
     #[inline]
     pub fn push<'a>(&self, attributes: impl Into<Attributes<'a>>) -> PushedRange {
         let (range, call) = self
-            .with_style(attributes, |style, attributes, label| {
+            .with_style(attributes, |style, details| {
                 Some(if style.opens_call() {
-                    (None, style.call(attributes.payload, label))
+                    (None, style.call(details, Hold::Guard))
                 } else {
-                    (style.push(attributes.payload, label), None)
+                    (style.push(details, Hold::Guard), None)
                 })
             })
             .unwrap_or_default();
@@ -66,33 +71,60 @@ impl Domain {
     /// Opens a range that may overlap others and end on any thread.
     #[inline]
     pub fn start<'a>(&self, attributes: impl Into<Attributes<'a>>) -> StartedRange {
-        let range = self.with_style(attributes, |style, attributes, label| {
-            style.start_in(Call::current(), attributes.payload, label)
-        });
+        let range =
+            self.with_style(attributes, |style, details| style.start_in(Call::current(), details));
         StartedRange { _range: range }
     }
 
     /// Marks an instant.
     #[inline]
     pub fn mark<'a>(&self, attributes: impl Into<Attributes<'a>>) {
-        self.with_style(attributes, |style, attributes, label| {
-            style.mark(attributes.payload, label)
-        });
+        self.with_style(attributes, |style, details| style.mark(details));
+    }
+
+    /// Takes one sample of the counter `name`, at level `Info`.
+    ///
+    /// The tool keeps each name until the program ends, so there should not be millions.
+    #[inline]
+    pub fn counter(&self, name: &str, value: impl Into<Payload>) {
+        if backend::may_be_attached()
+            && let Some(domain) = self.live().filter(|domain| domain.shows(Level::Info))
+            && let Some(counter) = Counter::named(domain, name, "")
+        {
+            counter.sample(Some(value.into()));
+        }
     }
 
     #[inline]
     fn with_style<'a, T>(
         &self,
         attributes: impl Into<Attributes<'a>>,
-        emit: impl FnOnce(&Style, &Attributes<'a>, &Label<'_>) -> Option<T>,
+        emit: impl FnOnce(&Style<'_>, Details<'_>) -> Option<T>,
     ) -> Option<T> {
-        if !backend::may_be_attached() {
-            return None;
+        #[cold]
+        #[inline(never)]
+        fn attached<T>(
+            domain: Domain,
+            Attributes { name, payload, fields, level, category, color }: Attributes<'_>,
+            emit: impl FnOnce(&Style<'_>, Details<'_>) -> Option<T>,
+        ) -> Option<T> {
+            let name = Text::new(name);
+            let mut style = Style::new(domain.live()?, level, category, color)?;
+            links::report_dropped();
+            style.name = Message::Inline(&name);
+            if fields.is_empty() || !style.is_shown() {
+                return emit(&style, Details::plain(payload));
+            }
+            // What one shape has no room for follows the range.
+            let mut all =
+                fields.chunks(Shape::MAX_FIELDS).map(|fields| Values::of(Title::None, fields));
+            let mut first = all.next()??;
+            let mut rest = all.collect::<Option<Vec<_>>>()?;
+            let details = Details { payload, values: Some(&mut first), more: &mut rest, key: None };
+            emit(&style, details)
         }
-        let attributes = attributes.into();
-        let Attributes { name, level, category, color, .. } = attributes;
-        let style = Style::new(self.live()?, level, category, color);
-        emit(&style, &attributes, &Label::Format(format_args!("{name}")))
+
+        if backend::may_be_attached() { attached(*self, attributes.into(), emit) } else { None }
     }
 
     pub(crate) fn live(self) -> Option<&'static LiveDomain> {

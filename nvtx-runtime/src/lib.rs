@@ -20,9 +20,10 @@
 //! ```
 //!
 //! - [`#[nvtx_range]`](nvtx_range) goes on a function, a method or an `impl` block, and lists the
-//!   arguments that all four macros take.
+//!   arguments that the macros share.
 //! - [`nvtx_task!`] wraps a closure or a future that will run elsewhere.
 //! - [`nvtx_scope!`] covers the rest of a block, and [`nvtx_mark!`] is an instant.
+//! - [`nvtx_record!`] gives a range fields that are known late, and [`nvtx_counter!`] samples a counter.
 //! - [`Domain`] does the same without macros.
 //!
 //! # Choosing what is shown
@@ -43,18 +44,21 @@ mod call;
 mod cold;
 mod cold_box;
 mod color;
+mod counter;
 mod domain;
+mod fields;
 mod filter;
 mod function_name;
 mod future;
-mod job;
 mod links;
 mod payload;
+mod per_thread;
 mod range;
 mod registry;
-mod scope;
+mod replay;
 mod set;
 mod site;
+mod stack;
 mod task;
 mod text;
 mod thread;
@@ -65,8 +69,9 @@ pub mod tracing;
 pub use attributes::Attributes;
 pub use color::Color;
 pub use domain::{Domain, PushedRange, StartedRange};
+pub use fields::Value;
 pub use filter::Level;
-pub use nvtx_macros::{nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
+pub use nvtx_macros::{nvtx_counter, nvtx_mark, nvtx_range, nvtx_record, nvtx_scope, nvtx_task};
 pub use nvtx_protocol::Payload;
 
 /// What the macros expand to, and what the other `nvtx-*` crates use. Not stable.
@@ -74,21 +79,26 @@ pub use nvtx_protocol::Payload;
 pub mod __private {
     pub use std::any::type_name;
     pub use std::convert::identity;
+    pub use std::future::IntoFuture;
     pub use std::option::Option::{None, Some};
-    pub use std::{format_args, module_path, unreachable};
+    pub use std::{file, format_args, line, module_path, option_env, unreachable};
 
+    pub use crate::__nvtx_awaited as awaited;
     pub use crate::backend::{OFF, functions};
-    pub use crate::call::CallToken;
+    pub use crate::call::{CallToken, WrittenIn};
+    pub use crate::fields::{Key, NoFields, Record};
     pub use crate::filter::Filter;
-    pub use crate::future::{Instrumented, Tracker, Witness};
-    pub use crate::job::{IsClosure, IsFuture, IsNeither, Probe};
+    pub use crate::future::{
+        AsyncScope, Awaited, Boxed, Checked, Instrumented, IsNoFuture, IsSomeFuture, Returned,
+        Tracker, Unchecked, Witness, end_the_closure_in_an_async_block_or_add_sync,
+    };
     pub use crate::links::{emit_link, new_copy_number};
     pub use crate::payload::{Number, evaluate};
-    pub use crate::range::Label;
-    pub use crate::registry::domain_handle;
-    pub use crate::scope::AsyncScope;
-    pub use crate::site::{Name, Site, Spec};
-    pub use crate::task::Prepared;
+    pub use crate::range::{Details, check_result, run_once};
+    pub use crate::replay::{domain_handle, pop_with, register_site, sample, with_fields};
+    pub use crate::site::{CounterSite, Name, Site, Spec};
+    pub use crate::stack::Hold;
+    pub use crate::task::{IsClosure, IsFuture, IsNeither, Prepared, Probe};
     pub use crate::text::Text;
     pub use crate::thread::os_id as os_thread_id;
 }

@@ -1,24 +1,23 @@
 //! Emits the marks that tie tasks to calls.
 
+use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use nvtx_protocol::Payload;
-use nvtx_protocol::abi::Handle;
+use nvtx_protocol::ext::payload::Data;
 use nvtx_protocol::link::{self, Id, Link};
 use once_cell::race::OnceBox;
 
-use crate::call::Call;
 use crate::cold;
 use crate::registry::{Event, LiveDomain, Message};
 use crate::text::Text;
 
-#[derive(Debug)]
 pub(crate) struct Links {
-    domain: &'static LiveDomain,
-    names: [Handle; Link::ALL.len()],
-    copy: u32,
+    pub(crate) domain: &'static LiveDomain,
+    names: [Message<'static>; Link::ALL.len()],
+    pub(crate) copy: u32,
 }
 
 impl Links {
@@ -28,29 +27,39 @@ impl Links {
         LINKS.get().or_else(|| {
             let domain = LiveDomain::named(link::DOMAIN)?;
             let create = || {
-                let names = Link::ALL.map(|link| domain.register(&Text::new(link.name())));
+                let names = Link::ALL.map(|link| domain.register(Text::new(link.name()), None));
                 Box::new(Self { domain, names, copy: new_copy_number() })
             };
-            cold::once(|| LINKS.get(), |_| LINKS.get_or_init(create))
+            let links = cold::once(|| LINKS.get(), |_| LINKS.get_or_init(create))?;
+            report_dropped();
+            Some(links)
         })
     }
 
     pub(crate) fn mark(&self, link: Link, value: u64) {
-        self.mark_as(self.copy, link, value);
+        self.emit(self.names[link as usize], self.copy, Some(value), &[]);
     }
 
-    fn mark_as(&self, copy: u32, link: Link, value: u64) {
-        self.domain.mark(&Event {
-            message: Message::Registered(self.names[link as usize]),
-            category: copy,
-            rgb: None,
-            payload: Some(Payload::U64(value)),
-        });
+    /// A link that carries fields in place of a number.
+    pub(crate) fn mark_fields(&self, link: Link, fields: &[Data]) {
+        self.emit(self.names[link as usize], self.copy, None, fields);
     }
 
-    /// Gives the range just started an id, by which its polls are entered.
-    pub(crate) fn announce_async(&self, call: Option<Call>, polls: bool) -> Id {
-        let id = new_id(call.map_or(0, |call| call.index), polls).with(Id::ASYNC);
+    /// Gives the ranges of a job their name, whichever they open with.
+    pub(crate) fn name(&self, id: Id, name: &Text) {
+        let text = name.after(link::NAME_PREFIX);
+        self.emit(Message::Inline(&text), self.copy, Some(id.0), &[]);
+    }
+
+    #[inline]
+    fn emit(&self, message: Message<'_>, copy: u32, value: Option<u64>, fields: &[Data]) {
+        let payload = value.map(Payload::U64);
+        self.domain.mark(&Event { message, category: copy, rgb: None, payload, fields });
+    }
+
+    /// Gives the range just started an id, by which its polls are entered. `call` is an index, or 0.
+    pub(crate) fn announce_async(&self, call: u32, polls: bool) -> Id {
+        let id = new_id(call, polls).with(Id::ASYNC);
         self.mark(Link::Async, id.0);
         id
     }
@@ -59,6 +68,12 @@ impl Links {
     pub(crate) fn enter(&'static self, id: Id) -> Entered {
         self.mark(Link::Enter, id.0);
         Entered { links: self, id }
+    }
+}
+
+impl fmt::Debug for Links {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Links").field(&self.copy).finish()
     }
 }
 
@@ -74,10 +89,28 @@ impl Drop for Entered {
     }
 }
 
+/// Tells the tool how many events it has missed, if any. This follows each cold step.
+#[inline]
+pub(crate) fn report_dropped() {
+    #[cold]
+    fn report() {
+        if !cold::is_inside()
+            && let Some(links) = Links::get()
+            && let count @ 1.. = cold::take_dropped()
+        {
+            links.mark(Link::Lost, count as u64);
+        }
+    }
+
+    if cold::has_dropped() {
+        report();
+    }
+}
+
 /// Emits a link mark for a capture or a replay, each of which has a `copy` number of its own.
 pub fn emit_link(copy: u32, link: Link, value: u64) {
     if let Some(links) = Links::get() {
-        links.mark_as(copy, link, value);
+        links.emit(links.names[link as usize], copy, Some(value), &[]);
     }
 }
 

@@ -6,7 +6,7 @@ use nvtx_protocol::Payload;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an NVTX payload",
     label = "expected an integer, a float or a `bool`",
-    note = "text goes in the name: `name = \"read {{path}}\"`"
+    note = "text goes in a field: `fields(path)`"
 )]
 pub trait Number {
     /// The payload.

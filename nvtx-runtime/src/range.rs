@@ -1,43 +1,55 @@
 //! Emits ranges and marks, for the macros and the plain API alike.
 
-use std::fmt;
+use std::fmt::Display;
 
 use nvtx_protocol::Payload;
-use nvtx_protocol::abi::{EventAttributes, Handle};
+use nvtx_protocol::abi::EventAttributes;
 
-use crate::call::{Call, InCall};
+use crate::call::Call;
 use crate::color::{self, Color};
+use crate::fields::{Fallible, Key, Shape, Subject, Values};
 use crate::filter::Level;
 use crate::links::Links;
-use crate::registry::{Event, LiveDomain, Message, Pushed, Started};
-use crate::text::Text;
+use crate::registry::{Event, LiveDomain, Message, Started};
+use crate::stack::{Hold, InCall, Pushed, Ticket};
 
-/// A name that the tool holds, and the colour that `by_name` gives it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Registered {
-    pub(crate) handle: Handle,
-    pub(crate) rgb: u32,
+/// What varies between the ranges of one annotation.
+#[derive(Debug, Default)]
+pub struct Details<'a> {
+    pub(crate) payload: Option<Payload>,
+    pub(crate) values: Option<&'a mut Values>,
+    /// Fields that `values` has no room for.
+    pub(crate) more: &'a mut [Values],
+    pub(crate) key: Option<Key>,
 }
 
-/// The name of one range or mark.
-#[derive(Clone, Copy, Debug)]
-pub enum Label<'a> {
-    /// The style's own.
-    Own,
-    /// An interpolated name.
-    Format(fmt::Arguments<'a>),
-    /// One that was interpolated earlier.
-    Text(&'a Text),
-    /// One that was interpolated where a job was wrapped.
-    Registered(Option<Registered>),
+impl Details<'_> {
+    /// A payload at most.
+    #[inline]
+    pub fn plain(payload: Option<Payload>) -> Self {
+        Self { payload, ..Self::default() }
+    }
+
+    /// Lets late values find the range, through what this leaves in `key`.
+    #[inline]
+    pub fn keyed(self, key: &mut Option<Key>) -> Self {
+        *key = Key::next();
+        Self { key: *key, ..self }
+    }
 }
 
 /// What all the ranges of one annotation have in common.
 #[derive(Clone, Copy, Debug)]
-pub struct Style {
+pub struct Style<'a> {
     pub(crate) domain: &'static LiveDomain,
-    pub(crate) name: Registered,
-    pub(crate) color: Option<Color>,
+    pub(crate) name: Message<'a>,
+    /// The colour that `by_name` gives a registered name.
+    pub(crate) name_rgb: u32,
+    pub(crate) shape: Option<&'static Shape>,
+    /// Whether a payload stays a plain number, with the fields on a mark after the range. Fields take
+    /// its place in the event, and Nsight leaves them out of an export unless it is asked.
+    pub(crate) keeps_payload: bool,
+    color: Option<Color>,
     category: u32,
     shown: bool,
 }
@@ -45,23 +57,45 @@ pub struct Style {
 /// A pushed range that is the thread's current call.
 #[derive(Debug)]
 pub struct OpenCall {
-    _range: Option<Pushed>,
+    range: Option<Pushed>,
     _current: InCall,
 }
 
-impl Style {
+impl Style<'_> {
+    /// One that has no name yet.
     pub(crate) fn new(
         domain: &'static LiveDomain,
         level: Level,
         category: Option<&str>,
         color: Option<Color>,
-    ) -> Self {
+    ) -> Option<Self> {
         let shown = domain.shows(level);
-        let category = category.filter(|_| shown).map_or(0, |name| domain.category(name));
-        Self { domain, name: Registered::default(), color, category, shown }
+        let category = category.filter(|_| shown).map_or(Some(0), |name| domain.category(name))?;
+        Some(Self { color, category, shown, ..Self::shown(domain) })
     }
 
-    /// Whether the filter lets it through. If not, its payload and name are not evaluated.
+    /// One that the filter has let through, and that has nothing else yet.
+    pub(crate) fn shown(domain: &'static LiveDomain) -> Self {
+        let (name, shape, color) = (Message::Registered(0), None, None);
+        Self {
+            domain,
+            name,
+            name_rgb: 0,
+            shape,
+            keeps_payload: false,
+            color,
+            category: 0,
+            shown: true,
+        }
+    }
+
+    /// The style itself, as a job gives its own.
+    #[inline]
+    pub fn style(&self) -> &Self {
+        self
+    }
+
+    /// Whether the filter lets it through. If not, its values are not evaluated.
     #[inline]
     pub fn is_shown(&self) -> bool {
         self.shown
@@ -71,87 +105,135 @@ impl Style {
         self.color == Some(Color::Auto)
     }
 
+    /// Gives `then` what `fill` sets. The bound refuses an expression that moves or changes a
+    /// variable, since the program would then do something else under a profiler. This is out of
+    /// line so that the values take no room in the user's frame.
+    #[cold]
+    #[inline(never)]
+    pub fn gather<T>(
+        &self,
+        fill: impl Fn(&mut Values),
+        then: impl FnOnce(Details<'_>) -> Option<T>,
+    ) -> Option<T> {
+        let mut values = Values::new(self.shape?);
+        fill(&mut values);
+        then(Details { payload: values.payload, values: Some(&mut values), ..Details::default() })
+    }
+
     /// Emits a mark.
-    pub fn mark(&self, payload: Option<Payload>, label: &Label<'_>) -> Option<()> {
-        self.emit(Call::current, payload, label, |event| self.domain.mark(event))
+    pub fn mark(&self, details: Details<'_>) -> Option<()> {
+        self.emit(Call::current, details, |event| self.domain.mark(event))
     }
 
     /// Opens a pushed range.
-    pub fn push(&self, payload: Option<Payload>, label: &Label<'_>) -> Option<Pushed> {
-        self.emit(Call::current, payload, label, |event| self.domain.push(event))
+    pub fn push(&self, details: Details<'_>, hold: Hold) -> Option<Pushed> {
+        let push = |event: &Event<'_>| Ticket::push(self.domain, event, hold);
+        self.emit(Call::current, details, push).map(Pushed::new)
     }
 
     /// Opens a call.
-    pub fn call(&self, payload: Option<Payload>, label: &Label<'_>) -> Option<OpenCall> {
+    pub fn call(&self, details: Details<'_>, hold: Hold) -> Option<OpenCall> {
         let (links, call) = (Links::get()?, Call::next(self.domain));
-        let range = self.push_in(Some(call), payload, label);
+        let range = self.push_in(Some(call), details, hold).map(Pushed::new);
         call.announce(links, Call::current(), self.shown);
-        Some(OpenCall { _range: range, _current: InCall::new(call) })
+        Some(OpenCall { range, _current: InCall::new(call, hold) })
     }
 
     /// What a range with its own name and no payload sends, if that is the same every time.
     pub(crate) fn constant_attributes(&self) -> Option<EventAttributes> {
         let varies = matches!(self.color, Some(Color::Auto | Color::Inherit));
-        self.emit(|| None, None, &Label::Own, |event| event.encode()).filter(|_| !varies)
+        self.emit(|| None, Details::default(), |event| event.encode()).filter(|_| !varies)
     }
 
     pub(crate) fn push_in(
         &self,
         call: Option<Call>,
-        payload: Option<Payload>,
-        label: &Label<'_>,
-    ) -> Option<Pushed> {
-        self.emit(|| call, payload, label, |event| self.domain.push(event))
+        details: Details<'_>,
+        hold: Hold,
+    ) -> Option<Ticket> {
+        self.emit(|| call, details, |event| Ticket::push(self.domain, event, hold))
     }
 
-    pub(crate) fn start_in(
-        &self,
-        call: Option<Call>,
-        payload: Option<Payload>,
-        label: &Label<'_>,
-    ) -> Option<Started> {
-        self.emit(|| call, payload, label, |event| self.domain.start(event))
+    pub(crate) fn start_in(&self, call: Option<Call>, details: Details<'_>) -> Option<Started> {
+        self.emit(|| call, details, |event| self.domain.start(event))
     }
 
-    #[inline]
+    #[inline(always)]
     fn emit<T>(
         &self,
         call: impl FnOnce() -> Option<Call>,
-        payload: Option<Payload>,
-        label: &Label<'_>,
+        Details { payload, values, more, key }: Details<'_>,
         send: impl FnOnce(&Event<'_>) -> T,
     ) -> Option<T> {
         if !self.shown {
             return None;
         }
-        let name = match *label {
-            Label::Own | Label::Registered(None) => self.name,
-            Label::Registered(Some(name)) => name,
-            Label::Text(text) => {
-                return Some(send(&self.event(call, payload, Message::Inline(text), 0)));
-            }
-            Label::Format(arguments) => {
-                let send = |text: &Text| send(&self.event(call, payload, Message::Inline(text), 0));
-                return Some(Text::with_formatted(arguments, send));
-            }
+        let Some(values) = values else { return Some(send(&self.event(call, payload, None))) };
+        let sent = if self.keeps_payload && payload.is_some() {
+            let sent = send(&self.event(call, payload, Some(values)));
+            Subject::Opened(key).give(values);
+            sent
+        } else {
+            values.set_extras(payload, key.map(Key::as_link));
+            let event = self.event(call, payload, Some(values));
+            values.encoded(self.domain, |fields| send(&Event { fields, ..event }))
         };
-        Some(send(&self.event(call, payload, Message::Registered(name.handle), name.rgb)))
+        more.iter_mut().for_each(|values| Subject::Opened(None).give(values));
+        Some(sent)
     }
 
     #[inline(always)]
     fn event<'a>(
-        &self,
+        &'a self,
         call: impl FnOnce() -> Option<Call>,
         payload: Option<Payload>,
-        message: Message<'a>,
-        registered_rgb: u32,
+        values: Option<&'a Values>,
     ) -> Event<'a> {
+        let message = values.and_then(Values::name).map_or(self.name, Message::Inline);
         let rgb = self.color.and_then(|color| match (color, message) {
             (Color::Rgb(rgb), _) => Some(rgb),
             (Color::Auto | Color::Inherit, _) => Some(color::of_call(call()?.index)),
-            (Color::ByName, Message::Inline(text)) => Some(color::of_name(text.as_bytes())),
-            (Color::ByName, Message::Registered(_)) => Some(registered_rgb),
+            (Color::ByName, Message::Inline(text)) => {
+                Some(color::of_name(text.as_str().as_bytes()))
+            }
+            (Color::ByName, Message::Registered(_)) => Some(self.name_rgb),
         });
-        Event { message, category: self.category, rgb, payload }
+        Event { message, category: self.category, rgb, payload, fields: &[] }
     }
+}
+
+/// The guard of an annotated function.
+pub trait Guard {
+    /// Says that the range, which must close next, ends in `error`.
+    fn fail(&self, error: &dyn Display);
+}
+
+impl Guard for Pushed {
+    fn fail(&self, error: &dyn Display) {
+        Self::fail(self, error);
+    }
+}
+
+impl Guard for OpenCall {
+    fn fail(&self, error: &dyn Display) {
+        if let Some(range) = &self.range {
+            range.fail(error);
+        }
+    }
+}
+
+/// Does what `err` asks for with a function's result.
+#[inline]
+pub fn check_result(guard: &Option<impl Guard>, result: &impl Fallible) {
+    if let Some(guard) = guard
+        && let Some(error) = result.error()
+    {
+        guard.fail(error);
+    }
+}
+
+/// Runs a function's body. The bound lets it return what it borrows from its parameters.
+#[inline(always)]
+pub fn run_once<T>(body: impl FnOnce() -> T) -> T {
+    body()
 }

@@ -3,13 +3,15 @@
 use std::fmt;
 
 use nvtx_protocol::Payload;
-use nvtx_protocol::abi::{self, EventAttributes, Functions, Handle};
+use nvtx_protocol::abi::{self, EventAttributes, Handle};
+use nvtx_protocol::ext::payload::{self, Data};
 
+use crate::backend::{self, Tool};
 use crate::cold::{self, Exclusive};
 use crate::filter::{Filter, Level, Threshold};
 use crate::set::Set;
 use crate::text::{Text, stable_hash};
-use crate::{backend, thread};
+use crate::thread;
 
 /// Each domain is created once, since Nsight counts the ranges of one that two threads created
 /// twice.
@@ -17,8 +19,8 @@ static DOMAINS: Set<LiveDomain> = Set::new();
 
 /// A domain that the tool has been told of.
 pub(crate) struct LiveDomain {
-    tool: Functions,
-    handle: Handle,
+    pub(crate) tool: Tool,
+    pub(crate) handle: Handle,
     name: Box<str>,
     /// What `NVTX_FILTER` says of it, if anything.
     pub(crate) threshold: Option<Threshold>,
@@ -39,6 +41,8 @@ pub(crate) struct Event<'a> {
     pub(crate) category: u32,
     pub(crate) rgb: Option<u32>,
     pub(crate) payload: Option<Payload>,
+    /// If there are any, they take the payload's place. Their bytes live as long as they do.
+    pub(crate) fields: &'a [Data],
 }
 
 impl Event<'_> {
@@ -51,7 +55,14 @@ impl Event<'_> {
             Message::Inline(text) => (abi::MESSAGE_ASCII, text.as_ptr().expose_provenance()),
         };
         let argb = self.rgb.map(|rgb| 0xFF00_0000 | rgb);
-        EventAttributes::new(message_type, message, self.category, argb, self.payload)
+        let mut encoded =
+            EventAttributes::new(message_type, message, self.category, argb, self.payload);
+        if !self.fields.is_empty() {
+            encoded.payload_type = payload::PAYLOAD_TYPE;
+            encoded.reserved = self.fields.len() as i32;
+            encoded.payload = self.fields.as_ptr().expose_provenance() as u64;
+        }
+        encoded
     }
 }
 
@@ -62,18 +73,18 @@ impl LiveDomain {
     }
 
     pub(crate) fn with_hash(name: &str, hash: u32) -> Option<&'static Self> {
-        let tool = backend::functions()?;
+        let tool = backend::tool()?;
         cold::once(
             || DOMAINS.find(hash, |domain| *domain.name == *name),
             |only| DOMAINS.insert(only, hash, Self::create(only, tool, name)),
         )
     }
 
-    fn create(only: &Exclusive, tool: &Functions, name: &str) -> Self {
+    fn create(only: &Exclusive, tool: &Tool, name: &str) -> Self {
         let handle = match name {
             "" => 0,
             // SAFETY: the name is a C string that outlives the call.
-            _ => unsafe { (tool.create_domain)(Text::new(name).as_ptr()) },
+            _ => unsafe { (tool.core.create_domain)(Text::new(name).as_ptr()) },
         };
         let threshold = Filter::from_environment(only).threshold(name);
         Self { tool: *tool, handle, name: name.into(), threshold, named_categories: Set::new() }
@@ -86,85 +97,77 @@ impl LiveDomain {
 
     /// The number of the category `name`. It is a hash, so that other libraries and other copies of
     /// this one, which may share the domain, do not give the same number another name.
-    pub(crate) fn category(&self, name: &str) -> u32 {
+    pub(crate) fn category(&self, name: &str) -> Option<u32> {
         let number = (stable_hash(name.as_bytes()) >> 1).max(1);
-        cold::once(
-            || self.named_categories.find(number, |&named| named == number),
-            |only| {
-                // SAFETY: the handle is the tool's, and the name outlives the call.
-                unsafe { (self.tool.name_category)(self.handle, number, Text::new(name).as_ptr()) };
-                self.named_categories.insert(only, number, number)
-            },
-        );
-        number
+        let create = |only: &Exclusive| {
+            // SAFETY: the handle is the tool's, and the name outlives the call.
+            unsafe {
+                (self.tool.core.name_category)(self.handle, number, Text::new(name).as_ptr())
+            };
+            self.named_categories.insert(only, number, number)
+        };
+        cold::once(|| self.named_categories.find(number, |&named| named == number), create).copied()
     }
 
-    pub(crate) fn register(&self, text: &Text) -> Handle {
-        // SAFETY: the handle is the tool's, and the text outlives the call.
-        unsafe { (self.tool.register_string)(self.handle, text.as_ptr()) }
+    /// Registers a name for good. One that the tool refuses is sent inline from then on.
+    pub(crate) fn register(&self, name: Text, place: Option<(&str, u32)>) -> Message<'static> {
+        match register(&self.tool, self.handle, &name, place) {
+            0 => Message::Inline(Box::leak(Box::new(name))),
+            handle => Message::Registered(handle),
+        }
     }
 
     #[inline]
     pub(crate) fn mark(&self, event: &Event<'_>) {
-        thread::introduce(&self.tool);
+        thread::introduce(&self.tool.core);
         // SAFETY: the handles are the tool's, and the attributes and their text outlive the call.
-        unsafe { (self.tool.mark)(self.handle, &event.encode()) };
-    }
-
-    #[inline]
-    pub(crate) fn push(&'static self, event: &Event<'_>) -> Pushed {
-        // SAFETY: the event borrows its text.
-        unsafe { self.push_encoded(&event.encode()) }
+        unsafe { (self.tool.core.mark)(self.handle, &event.encode()) };
     }
 
     /// # Safety
-    /// `attributes` must be an encoded [`Event`] whose text, if it has any, is still alive.
+    /// `attributes` must be an encoded [`Event`] that is still alive.
     #[inline]
-    pub(crate) unsafe fn push_encoded(&'static self, attributes: &EventAttributes) -> Pushed {
-        thread::introduce(&self.tool);
+    pub(crate) unsafe fn push(&self, attributes: &EventAttributes) {
+        thread::introduce(&self.tool.core);
         // SAFETY: the handles are the tool's, and the attributes and their text outlive the call.
-        unsafe { (self.tool.push)(self.handle, attributes) };
-        Pushed { domain: self, _this_thread: std::marker::PhantomData }
+        unsafe { (self.tool.core.push)(self.handle, attributes) };
+    }
+
+    #[inline]
+    pub(crate) fn pop(&self) {
+        // SAFETY: the handle is the tool's.
+        unsafe { (self.tool.core.pop)(self.handle) };
     }
 
     pub(crate) fn start(&'static self, event: &Event<'_>) -> Started {
-        thread::introduce(&self.tool);
+        thread::introduce(&self.tool.core);
         // SAFETY: the handles are the tool's, and the attributes and their text outlive the call.
-        let id = unsafe { (self.tool.start)(self.handle, &event.encode()) };
+        let id = unsafe { (self.tool.core.start)(self.handle, &event.encode()) };
         Started { domain: self, id }
     }
+}
 
-    /// Out of line and unable to unwind, so that each annotated function holds only a call.
-    #[cold]
-    #[inline(never)]
-    extern "C" fn pop(&self) {
-        // SAFETY: the handle is the tool's.
-        unsafe { (self.tool.pop)(self.handle) };
+/// Registers a name, with its place in the source if the tool takes that. 0 is a refusal.
+pub(crate) fn register(
+    tool: &Tool,
+    domain: Handle,
+    name: &Text,
+    place: Option<(&str, u32)>,
+) -> Handle {
+    // SAFETY: the handle is the tool's, and the texts outlive the call.
+    unsafe {
+        match tool.register_site.zip(place) {
+            Some((site, (file, line))) => {
+                site(domain, name.as_ptr(), Text::new(file).as_ptr(), line)
+            }
+            None => (tool.core.register_string)(domain, name.as_ptr()),
+        }
     }
 }
 
 impl fmt::Debug for LiveDomain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.name.fmt(f)
-    }
-}
-
-/// The tool's handle for a domain, which replay shares with the live annotations.
-pub fn domain_handle(name: &str) -> Option<Handle> {
-    LiveDomain::named(name).map(|domain| domain.handle)
-}
-
-/// An open pushed range. It is one word, so that an annotated function keeps it in a register.
-#[derive(Debug)]
-pub struct Pushed {
-    domain: &'static LiveDomain,
-    _this_thread: std::marker::PhantomData<*const ()>,
-}
-
-impl Drop for Pushed {
-    #[inline]
-    fn drop(&mut self) {
-        self.domain.pop();
     }
 }
 
@@ -178,6 +181,6 @@ pub(crate) struct Started {
 impl Drop for Started {
     fn drop(&mut self) {
         // SAFETY: the handle and the id are the tool's.
-        unsafe { (self.domain.tool.end)(self.domain.handle, self.id) };
+        unsafe { (self.domain.tool.core.end)(self.domain.handle, self.id) };
     }
 }

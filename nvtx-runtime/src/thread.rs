@@ -31,7 +31,7 @@ fn name(tool: &Functions) {
 
     INTRODUCED.set(true);
     let _ = KEEP_LOADED.try_with(|_| ());
-    let Some(thread) = current_if_named() else { return };
+    let Some(thread) = current() else { return };
     if let (Some(id), Some(name)) = (os_id(), thread.name()) {
         // SAFETY: the name is a C string that outlives the call.
         unsafe { (tool.name_thread)(id, Text::new(name).as_ptr()) };
@@ -39,11 +39,27 @@ fn name(tool: &Functions) {
 }
 
 /// `thread::current` panics once Rust has torn the thread down, and C's destructors run later still.
-/// Only a scope looks without panicking, and only its `Debug` tells. Should that text change, names
-/// are still found, and the panic is still caught where it unwinds.
-fn current_if_named() -> Option<Thread> {
-    let is_unnamed = thread::scope(|scope| format!("{scope:?}").contains("name: None"));
-    if is_unnamed { None } else { std::panic::catch_unwind(thread::current).ok() }
+/// A thread that is left unnamed here has the name that the system knows.
+fn current() -> Option<Thread> {
+    if may_have_ended() { None } else { std::panic::catch_unwind(thread::current).ok() }
+}
+
+/// Where stack overflows are handled, as in any Rust program, a thread has a stack for that handler
+/// until its own function returns.
+#[cfg(target_os = "linux")]
+fn may_have_ended() -> bool {
+    // SAFETY: zeros are valid for both structs, and with null as the new value both calls only read.
+    unsafe {
+        let (mut stack, mut action): (libc::stack_t, libc::sigaction) = std::mem::zeroed();
+        libc::sigaltstack(std::ptr::null(), &raw mut stack);
+        libc::sigaction(libc::SIGSEGV, std::ptr::null(), &raw mut action);
+        action.sa_flags & libc::SA_ONSTACK != 0 && stack.ss_flags & libc::SS_DISABLE != 0
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn may_have_ended() -> bool {
+    false
 }
 
 /// The id by which NVTX knows this thread.

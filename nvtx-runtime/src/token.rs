@@ -8,6 +8,8 @@ use std::marker::PhantomData;
 use std::num::NonZeroUsize;
 use std::ptr::{self, NonNull};
 
+use nvtx_protocol::Payload;
+
 /// A value that a [`Token`] can hold.
 pub trait TwoWords: Sized {
     /// The value as two words. The first is neither 0 nor 1.
@@ -26,6 +28,12 @@ pub struct Token<T>(PhantomData<fn() -> T>, [()]);
 const EMPTY: NonZeroUsize = NonZeroUsize::MIN;
 
 impl<T: TwoWords> Token<T> {
+    /// The token itself. A closure that calls this captures the token, and not its variable.
+    #[inline]
+    pub fn token(&'static self) -> &'static Self {
+        self
+    }
+
     /// The token for `value`.
     #[inline]
     pub fn new(value: Option<T>) -> &'static Self {
@@ -41,6 +49,20 @@ impl<T: TwoWords> Token<T> {
         let address = NonNull::from(self).addr();
         // SAFETY: only `new` makes a token.
         (address != EMPTY).then(|| unsafe { T::from_words(address, self.1.len()) })
+    }
+}
+
+impl TwoWords for Payload {
+    #[inline]
+    fn into_words(self) -> (NonZeroUsize, usize) {
+        let (payload_type, bits) = self.to_raw();
+        (small_word(payload_type.into()), bits as usize)
+    }
+
+    #[inline]
+    unsafe fn from_words(payload_type: NonZeroUsize, bits: usize) -> Self {
+        let bits = bits as u64;
+        Self::from_raw(small_number(payload_type) as u8, bits).unwrap_or(Self::U64(bits))
     }
 }
 

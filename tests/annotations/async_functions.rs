@@ -225,7 +225,7 @@ fn a_panic_ends_the_range_and_the_poll() {
         assert!(catch_unwind(AssertUnwindSafe(|| block_on(future.as_mut()))).is_err());
         crate::probe("after");
     });
-    assert_tree(&trace, "fails [annotations] call 1\nafter [annotations]");
+    assert_tree(&trace, "fails [annotations] call 1 outcome=panic\nafter [annotations]");
     assert_eq!(trace.range("after").color(), None);
     assert!(trace.ranges_named("fails").all(|r| r.end() <= Some(trace.range("after").start())));
 }

@@ -62,5 +62,5 @@ fn a_value_may_fail_to_format_or_be_annotated_itself() {
     let trace = trace_of(|| {
         nvtx_scope!("{Awkward} more");
     });
-    assert_tree(&trace, "Awkward::fmt [annotations]\nhalf [annotations]");
+    assert_tree(&trace, "Awkward::fmt [annotations]\nhalf more [annotations]");
 }

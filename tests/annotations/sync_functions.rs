@@ -36,7 +36,7 @@ fn a_range_closes_however_its_function_is_left() {
         "
         leave [annotations] payload=0
         leave [annotations] payload=1
-        leave [annotations] payload=2
+        leave [annotations] payload=2 outcome=panic
         leave [annotations] payload=3
           • end",
     );

@@ -176,7 +176,7 @@ fn a_job_that_panics_leaves_nothing_open_or_current() {
         assert!(std::panic::catch_unwind(|| block_on(future)).is_err());
         probe("after");
     });
-    assert_tree(&trace, "call [io] call 1\n  2× task\nafter [annotations]");
+    assert_tree(&trace, "call [io] call 1\n  2× task outcome=panic\nafter [annotations]");
     assert_eq!(trace.range("after").color(), None);
 }
 
@@ -189,6 +189,6 @@ fn a_job_that_is_dropped_leaves_nothing_open() {
             assert!(poll_once(cancelled).is_pending());
         });
     });
-    assert_tree(&trace, "call [io] call 1\n  cancelled");
+    assert_tree(&trace, "call [io] call 1\n  cancelled outcome=cancelled");
     assert_eq!(trace.range("call").call().unwrap().end(), trace.range("call").end());
 }

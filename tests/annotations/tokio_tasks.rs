@@ -76,5 +76,12 @@ async fn aborted_and_panicking_tasks_end() {
     }
 
     let ((), trace) = capture_async(call()).await;
-    assert_tree(&trace, "call [annotations] call 1\n  aborted\n    stuck\n  panics");
+    assert_tree(
+        &trace,
+        "
+        call [annotations] call 1
+          aborted outcome=cancelled
+            stuck outcome=cancelled
+          panics outcome=panic",
+    );
 }

@@ -1,14 +1,13 @@
 //! No tool, ever.
 
-use nvtx_protocol::abi::Functions;
+use super::tool::Tool;
 
 #[inline(always)]
 pub(crate) fn may_be_attached() -> bool {
     false
 }
 
-/// The attached tool's functions.
 #[inline(always)]
-pub fn functions() -> Option<&'static Functions> {
+pub(crate) fn tool() -> Option<&'static Tool> {
     None
 }

@@ -5,15 +5,27 @@ use std::ptr::with_exposed_provenance_mut as handle;
 
 use nvtx::sys::ffi;
 use nvtx_protocol::abi::{EventAttributes, Functions, Handle, ResourceAttributes};
+use once_cell::race::OnceBox;
+
+use super::search::{self, Found};
+use super::tool::Tool;
+use crate::cold;
 
 #[inline(always)]
 pub(crate) fn may_be_attached() -> bool {
     true
 }
 
-/// The attached tool's functions.
-pub fn functions() -> Option<&'static Functions> {
-    Some(&FUNCTIONS)
+/// NVIDIA's crate has no extensions, so the tool that it has started is found again for those.
+pub(crate) fn tool() -> Option<&'static Tool> {
+    static TOOL: OnceBox<Tool> = OnceBox::new();
+    let attach = || {
+        // SAFETY: the argument is reserved, and must be null.
+        unsafe { ffi::nvtxInitialize(std::ptr::null()) };
+        let (payloads, counters) = search::find().map(Found::extensions).unwrap_or_default();
+        Box::new(Tool { core: FUNCTIONS, register_site: None, payloads, counters })
+    };
+    cold::once(|| TOOL.get(), |_| TOOL.get_or_init(attach))
 }
 
 const _: () = assert!(size_of::<EventAttributes>() == size_of::<ffi::nvtxEventAttributes_t>());

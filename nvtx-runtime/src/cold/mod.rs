@@ -3,12 +3,14 @@
 mod lock;
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use lock::Lock;
 
 static LOCK: Lock = Lock::new(AtomicU32::new(0));
+
+static DROPPED: AtomicUsize = AtomicUsize::new(0);
 
 thread_local!(static INSIDE: Cell<bool> = const { Cell::new(false) });
 
@@ -20,17 +22,42 @@ pub(crate) struct Exclusive(());
 
 /// What `find` gives, after running `create` if it gave nothing.
 ///
-/// `None` if this thread is in a cold step already, as with an annotated allocator, or has waited
-/// too long. So `create` must not call this again.
+/// `None` if this thread is in a cold step already, as in a signal handler or an annotated allocator,
+/// or has waited too long. That counts as a dropped event. So `create` must not call this again.
 #[inline]
 pub(crate) fn once<T>(
     find: impl Fn() -> Option<T>,
     create: impl FnOnce(&Exclusive) -> T,
 ) -> Option<T> {
     find().or_else(|| {
-        let _step = Step::begin()?;
-        LOCK.once(process_id(), back_off(), find, || create(&Exclusive(())))
+        let done = Step::begin()
+            .and_then(|_step| LOCK.once(process_id(), back_off(), find, || create(&Exclusive(()))));
+        if done.is_none() {
+            count_dropped(1);
+        }
+        done
     })
+}
+
+/// Notes events that the tool will never see.
+pub(crate) fn count_dropped(events: usize) {
+    DROPPED.fetch_add(events, Ordering::Relaxed);
+}
+
+/// Whether [`take_dropped`] has anything to give.
+#[inline]
+pub(crate) fn has_dropped() -> bool {
+    DROPPED.load(Ordering::Relaxed) != 0
+}
+
+/// The events that were dropped since this was last called.
+pub(crate) fn take_dropped() -> usize {
+    DROPPED.swap(0, Ordering::Relaxed)
+}
+
+/// Whether this thread is in a cold step.
+pub(crate) fn is_inside() -> bool {
+    INSIDE.get()
 }
 
 /// Marks this thread as inside, and leaves `errno` as the program had it.

@@ -1,19 +1,17 @@
-//! The spans that this thread has entered. A pop closes the newest range of its domain, so a span
-//! that is exited out of order waits for the ones above it.
+//! The spans that this thread has entered.
 
 use std::cell::RefCell;
-use std::ptr;
 
 use tracing_core::span::Id;
 
-use super::fields::Shown;
-use crate::registry::{LiveDomain, Pushed};
+use super::shown::Shown;
+use crate::fields::Key;
+use crate::stack::Pushed;
 
 struct Entry {
-    /// `None` once it has been exited.
-    span: Option<Id>,
-    domain: &'static LiveDomain,
-    _range: Pushed,
+    span: Id,
+    key: Option<Key>,
+    _range: Option<Pushed>,
 }
 
 thread_local!(static ENTERED: RefCell<Vec<Entry>> = const { RefCell::new(Vec::new()) });
@@ -25,23 +23,26 @@ fn with_entered(change: impl FnOnce(&mut Vec<Entry>)) {
 
 pub(super) fn enter(span: &Id, shown: &Shown) {
     with_entered(|entered| {
-        let range = shown.domain.push(&shown.event());
-        entered.push(Entry { span: Some(span.clone()), domain: shown.domain, _range: range });
+        let (range, key) = shown.push();
+        entered.push(Entry { span: span.clone(), key, _range: range });
     });
 }
 
 pub(super) fn exit(span: &Id) {
     with_entered(|entered| {
-        let Some(entry) = entered.iter_mut().rfind(|entry| entry.span.as_ref() == Some(span))
-        else {
-            return;
-        };
-        entry.span = None;
-        let domain = entry.domain;
-        while let Some(newest) = entered.iter().rposition(|entry| ptr::eq(entry.domain, domain))
-            && entered[newest].span.is_none()
-        {
-            entered.remove(newest);
+        if let Some(at) = entered.iter().rposition(|entry| entry.span == *span) {
+            entered.remove(at);
         }
+    });
+}
+
+/// Visits the key of each range that `span` has open on this thread.
+pub(super) fn for_each_key(span: &Id, visit: impl FnMut(Key)) {
+    with_entered(|entered| {
+        entered
+            .iter()
+            .filter(|entry| entry.span == *span)
+            .filter_map(|entry| entry.key)
+            .for_each(visit);
     });
 }

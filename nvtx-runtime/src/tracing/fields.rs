@@ -1,18 +1,23 @@
-//! A span's fields, and the name that they give its range.
+//! The values that a span or an event was given.
 
 use std::fmt::{self, Write};
 
 use nvtx_protocol::Payload;
 use tracing_core::field::{Field, Visit};
 
-use crate::registry::{Event, LiveDomain, Message};
-use crate::text::Text;
+use crate::fields::{Field as _, Value};
+
+enum Recorded {
+    Number(Payload),
+    Bool(bool),
+    Text(String),
+}
 
 /// The values are kept apart, since one may hold any of the characters that join them.
 pub(super) struct Fields {
-    values: Vec<(&'static str, String)>,
+    values: Vec<(&'static str, Recorded)>,
     payload_field: Option<&'static str>,
-    payload: Option<Payload>,
+    pub(super) payload: Option<Payload>,
 }
 
 impl Fields {
@@ -22,7 +27,27 @@ impl Fields {
 
     pub(super) fn take(&mut self, name: &str) -> Option<String> {
         let index = self.values.iter().position(|(field, _)| *field == name)?;
-        Some(self.values.remove(index).1)
+        Some(self.values.remove(index).1.to_string())
+    }
+
+    pub(super) fn add(&mut self, late: Self) {
+        // The payload's field may change from a number to text, or back.
+        if let Some(field) = late.payload_field.filter(|&field| late.has(field)) {
+            self.payload = late.payload;
+            self.take(field);
+        }
+        late.values.into_iter().for_each(|(field, value)| self.set(field, value));
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&'static str, Value<'_>)> + Clone {
+        self.values.iter().map(|(name, recorded)| {
+            let value = match recorded {
+                Recorded::Number(number) => Value::Number(*number),
+                Recorded::Bool(flag) => Value::Bool(*flag),
+                Recorded::Text(text) => Value::Text(text),
+            };
+            (*name, value)
+        })
     }
 
     fn has(&self, name: &str) -> bool {
@@ -30,18 +55,29 @@ impl Fields {
             || self.values.iter().any(|(field, _)| *field == name)
     }
 
-    fn set(&mut self, name: &'static str, value: String) {
+    fn set(&mut self, name: &'static str, value: Recorded) {
         match self.values.iter_mut().find(|(field, _)| *field == name) {
             Some((_, old)) => *old = value,
             None => self.values.push((name, value)),
         }
     }
 
-    fn number(&mut self, field: &Field, value: impl Into<Payload> + fmt::Debug) {
-        if self.payload_field == Some(field.name()) {
-            self.payload = Some(value.into());
-        } else {
-            self.record_debug(field, &value);
+    fn number(&mut self, field: &Field, payload: Payload, value: Value<'_>) {
+        match value {
+            _ if self.payload_field == Some(field.name()) => self.payload = Some(payload),
+            Value::Bool(flag) => self.set(field.name(), Recorded::Bool(flag)),
+            Value::Display(wide) => self.set(field.name(), Recorded::Text(wide.to_string())),
+            _ => self.set(field.name(), Recorded::Number(payload)),
+        }
+    }
+}
+
+impl fmt::Display for Recorded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Bool(flag) => flag.fmt(f),
+            Self::Text(text) => f.write_str(text),
         }
     }
 }
@@ -58,7 +94,7 @@ impl fmt::Display for Fields {
 macro_rules! record_numbers {
     ($($method:ident: $type:ty),*) => {$(
         fn $method(&mut self, field: &Field, value: $type) {
-            self.number(field, value);
+            self.number(field, value.into(), value.value());
         }
     )*};
 }
@@ -68,43 +104,15 @@ impl Visit for Fields {
         let mut text = String::new();
         // Unlike `format!`, this does not panic when a `Debug` fails.
         let _ = write!(text, "{value:?}");
-        self.set(field.name(), text);
+        self.set(field.name(), Recorded::Text(text));
     }
 
     fn record_str(&mut self, field: &Field, value: &str) {
-        self.set(field.name(), value.to_owned());
+        self.set(field.name(), Recorded::Text(value.to_owned()));
     }
 
     record_numbers! {
         record_u64: u64, record_i64: i64, record_u128: u128, record_i128: i128, record_f64: f64,
         record_bool: bool
-    }
-}
-
-/// What the layer keeps with a span that it shows.
-pub(super) struct Shown {
-    pub(super) domain: &'static LiveDomain,
-    fields: Fields,
-    label: Text,
-}
-
-impl Shown {
-    pub(super) fn new(domain: &'static LiveDomain, name: &str, fields: Fields) -> Self {
-        Self { domain, label: Text::formatted(format_args!("{name}{fields}")), fields }
-    }
-
-    pub(super) fn add(&mut self, name: &str, late: Fields) {
-        // The payload's field may change from a number to text, or back.
-        if let Some(field) = late.payload_field.filter(|&field| late.has(field)) {
-            self.fields.payload = late.payload;
-            self.fields.take(field);
-        }
-        late.values.into_iter().for_each(|(field, value)| self.fields.set(field, value));
-        self.label = Text::formatted(format_args!("{name}{}", self.fields));
-    }
-
-    pub(super) fn event(&self) -> Event<'_> {
-        let message = Message::Inline(&self.label);
-        Event { message, category: 0, rgb: None, payload: self.fields.payload }
     }
 }

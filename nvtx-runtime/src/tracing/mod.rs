@@ -13,6 +13,7 @@
 
 mod entered;
 mod fields;
+mod shown;
 
 use tracing_core::span::{Attributes, Id, Record};
 use tracing_core::{Event, Level, Metadata, Subscriber};
@@ -21,7 +22,8 @@ use tracing_subscriber::registry::LookupSpan;
 
 use crate::backend;
 use crate::registry::LiveDomain;
-use fields::{Fields, Shown};
+use fields::Fields;
+use shown::Shown;
 
 /// Which spans an [`NvtxLayer`] shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,9 +40,8 @@ impl Default for NvtxConfig {
 
 /// Pushes a range each time a span is entered, and pops it when the span is exited.
 ///
-/// The range is named `name`, or `name{field=value,…}`. A field that is recorded later shows from
-/// the next enter. If guards are dropped out of order, a range stays open until those that were
-/// entered after it have closed.
+/// The range is named `name`, or `name{field=value,…}`, and has the span's fields as typed fields. One
+/// that is recorded later is a field of the open range at once, and in the name from the next enter.
 #[derive(Clone, Debug, Default)]
 pub struct NvtxLayer {
     config: NvtxConfig,
@@ -69,7 +70,7 @@ impl NvtxLayer {
     }
 
     /// Makes the field `name` the payload where it is a number or `bool`, and leaves it out of the
-    /// range's name, so that reports add such ranges up.
+    /// range's name.
     #[must_use]
     pub fn with_payload_field(self, name: &'static str) -> Self {
         Self { payload_field: Some(name), ..self }
@@ -98,7 +99,9 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for NvtxLayer {
         let Some(span) = context.span(id) else { return };
         let mut fields = Fields::new(self.payload_field);
         attributes.record(&mut fields);
-        span.extensions_mut().replace(Shown::new(domain, span.name(), fields));
+        if let Some(shown) = Shown::new(domain, attributes.metadata(), None, fields) {
+            span.extensions_mut().replace(shown);
+        }
     }
 
     fn on_record(&self, id: &Id, values: &Record<'_>, context: Context<'_, S>) {
@@ -111,8 +114,9 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for NvtxLayer {
         }
         let mut late = Fields::new(self.payload_field);
         values.record(&mut late);
+        entered::for_each_key(id, |key| shown::record(key, &late));
         if let Some(shown) = span.extensions_mut().get_mut::<Shown>() {
-            shown.add(span.name(), late);
+            shown.add(late);
         }
     }
 
@@ -138,9 +142,9 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for NvtxLayer {
             let mut fields = Fields::new(self.payload_field);
             event.record(&mut fields);
             let name = fields.take("message");
-            let shown =
-                Shown::new(domain, name.as_deref().unwrap_or(event.metadata().name()), fields);
-            domain.mark(&shown.event());
+            if let Some(shown) = Shown::new(domain, event.metadata(), name, fields) {
+                shown.mark();
+            }
         }
     }
 }

@@ -6,8 +6,8 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use nvtx_protocol::abi::{
-    self, CallbacksTable, Core, Core2, EventAttributes, Functions, Handle, ResourceAttributes,
-    Slot, VersionTable,
+    self, CallbacksTable, Core, Core2, EventAttributes, Functions, Handle, RegisterSite,
+    ResourceAttributes, Sites, Slot, VersionTable,
 };
 
 /// One module's slots, and the table of pointers to them that a tool is given.
@@ -45,6 +45,7 @@ impl Module {
 
 static CORE: Module = Module::new();
 static CORE2: Module = Module::new();
+static SITES: Module = Module::new();
 
 pub(super) extern "C" fn get_export_table(id: u32) -> *const c_void {
     extern "C" fn set_injection_version(_: u32) {}
@@ -73,6 +74,7 @@ unsafe extern "C" fn get_module_function_table(
     let module = match module {
         Core::MODULE => &CORE,
         Core2::MODULE => &CORE2,
+        Sites::MODULE => &SITES,
         _ => return 0,
     };
     // SAFETY: by NVTX's contract each pointer is null or writable.
@@ -85,6 +87,11 @@ unsafe extern "C" fn get_module_function_table(
         }
     }
     1
+}
+
+pub(super) fn register_site() -> Option<RegisterSite> {
+    // SAFETY: that is the slot's type, and an `Option` of it has the same layout.
+    unsafe { SITES.callback(Sites::Register as usize, None) }
 }
 
 /// What the tool installed. Calls that it does not take do nothing.

@@ -160,9 +160,9 @@ fn is_in_name(range: Range<'_>, field: &str) -> bool {
             text[..at].ends_with(before) && text[at + field.len()..].starts_with(after)
         })
     };
-    let spelt_out = range.name().strip_prefix(template).filter(|rest| rest.starts_with('{'));
+    let spelt_out = Some(range.name()).filter(|name| name.ends_with('}'));
     has(&template.replace("{{", ""), &['{', ':', '.', '<', '^', '>'], &['}', ':', '$'])
-        || spelt_out.is_some_and(|rest| has(rest, &['{', ' '], &['=']))
+        || spelt_out.is_some_and(|name| has(name, &['{', ','], &['=']))
 }
 
 /// FNV-1a. It breaks ties in users' snapshots, so it cannot depend on how Rust hashes, or ever change.

@@ -1,12 +1,14 @@
 //! `nvtx_scope!` in an async body. It may be open across an `.await`, so it is a start/end range.
 
-use nvtx_protocol::Payload;
+use std::thread;
+
 use nvtx_protocol::link::Link;
 
 use crate::call::{Call, CallToken, Current};
 use crate::cold_box::ColdBox;
+use crate::fields::{Outcome, Subject};
 use crate::links::Links;
-use crate::range::{Label, Style};
+use crate::range::{Details, Style};
 use crate::registry::Started;
 
 /// An open scope of an async body.
@@ -16,36 +18,40 @@ pub struct AsyncScope {
     call: Option<Call>,
     /// What it made current, and what was before, if its future keeps that between polls.
     nested: Option<(Current, Current)>,
-    _range: Option<Started>,
+    range: Option<Started>,
+    was_panicking: bool,
 }
 
-impl Style {
+impl Style<'_> {
     /// Opens a scope in an async body.
     ///
-    /// `tracked` says that the body is directly that of an `Instrumented` future, which saves what is
-    /// current between polls. In any other async block the scope must leave the thread's state alone.
-    pub fn async_scope(
-        &self,
-        payload: Option<Payload>,
-        label: &Label<'_>,
-        tracked: bool,
-    ) -> Option<ColdBox<AsyncScope>> {
+    /// `tracked` says that the body is directly that of a future whose tracker saves what is current
+    /// between polls. In any other async code the scope must leave the thread's state alone.
+    pub fn async_scope(&self, details: Details<'_>, tracked: bool) -> Option<ColdBox<AsyncScope>> {
         if !self.is_shown() && !self.opens_call() {
             return None;
         }
         let (links, outer) = (Links::get()?, Current::get());
         let call = if self.opens_call() { Some(Call::next(self.domain)) } else { outer.call };
-        let range = self.start_in(call, payload, label);
+        let range = self.start_in(call, details);
         if let Some(call) = call.filter(|_| self.opens_call()) {
             call.announce(links, outer.call, range.is_some());
         }
         let nested = tracked.then(|| {
-            let id = range.as_ref().map(|_| links.announce_async(call, false));
+            let id = range
+                .as_ref()
+                .map(|_| links.announce_async(call.map_or(0, |call| call.index), false));
             let own = Current { call, scope: id.or(outer.scope) };
             switch(links, own);
             (own, outer)
         });
-        Some(ColdBox::new(AsyncScope { links, call, nested, _range: range }))
+        Some(ColdBox::new(AsyncScope {
+            links,
+            call,
+            nested,
+            range,
+            was_panicking: thread::panicking(),
+        }))
     }
 }
 
@@ -60,10 +66,16 @@ impl AsyncScope {
 impl Drop for AsyncScope {
     fn drop(&mut self) {
         // A cancelled future is dropped outside its polls, where its scope is not current.
-        if let Some((own, outer)) = self.nested
-            && Current::get() == own
-        {
+        let is_cancelled = self.nested.is_some_and(|(own, _)| Current::get() != own);
+        if let Some((_, outer)) = self.nested.filter(|_| !is_cancelled) {
             switch(self.links, outer);
+        }
+        match self.range {
+            Some(_) if is_cancelled => Outcome::Cancelled.report(Subject::Closing),
+            Some(_) if thread::panicking() && !self.was_panicking => {
+                Outcome::Panic.report(Subject::Closing);
+            }
+            _ => {}
         }
     }
 }

@@ -7,8 +7,9 @@
 
 use std::marker::PhantomData;
 
-use crate::future::Instrumented;
-use crate::task::{Job, Prepared};
+use super::job::Job;
+use super::prepared::Prepared;
+use crate::future::{Instrumented, Unchecked};
 use crate::token::Token;
 
 /// What chooses the result, what the closure calls, and what it captures.
@@ -74,7 +75,7 @@ impl FutureKind {
         prepared: Option<Prepared>,
         future: F,
     ) -> Parts<Held<Instrumented<F>>, fn()> {
-        let future = Instrumented::new(Prepared::submit_future(prepared), future);
+        let future = Instrumented::new(Prepared::submit_future(prepared), Unchecked, future);
         (Held(future), || (), Token::new(None))
     }
 }
