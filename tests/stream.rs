@@ -71,8 +71,7 @@ fn a_sink_that_falls_behind_is_told_what_it_lost() {
             }
         });
         let name = "x".repeat(4_000);
-        (0..20_000)
-            .for_each(|index| nvtx_runtime::Domain::new("stream").mark(&format!("{index}{name}")));
+        (0..20_000).for_each(|index| nvtx_mark!("{index}{name}"));
         drop(hold);
         let report = stream.unwrap().finish();
         assert!(report.lost > 0 && report.error.is_none(), "{report:?}");

@@ -22,8 +22,8 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// A job often signals its result just before its range closes, so this waits up to two seconds for
 /// tasks that are running. It does not wait for one that has not started.
 ///
-/// NVTX cannot see where a job without `nvtx_task!` came from. Its ranges are left out or, if a
-/// worker steals it while waiting in another capture's task, land in that capture. A job that was
+/// NVTX cannot see where a job without `nvtx_task!` came from. Its ranges are left out, which a failed
+/// assertion says, or land in another capture if a worker steals it while waiting in a task of that. A job that was
 /// wrapped before the capture began is not its own either.
 ///
 /// # Panics

@@ -34,7 +34,7 @@ mod stream;
 
 pub use capture::{Capture, capture, capture_all_threads, capture_async, try_capture};
 pub use error::Error;
-pub use nvtx_replay::{Pace, ReplayError, replay};
+pub use nvtx_replay::{Lateness, Pace, ReplayError, ReplayReport, replay};
 pub use nvtx_trace::{
     Anchor, Attributes, Call, Color, Counter, Edge, Ending, Error as FileError, Event, EventKind,
     Faults, Mark, Outcome, Payload, Process, Range, RangeKind, Task, Thread, ThreadId, Timeline,

@@ -53,7 +53,7 @@ pub struct Stream {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct StreamReport {
-    /// The events that the sink was given.
+    /// The events that the sink was given. In all these counts, fields are part of their event.
     pub delivered: u64,
     /// The events that it may lack, because it was too slow or failed. The whole batch in which it
     /// failed counts, since a writer cannot say how much of it arrived.
@@ -168,11 +168,17 @@ impl Shared {
         let is_sinks = Some(event.thread.tid) == self.sink_tid;
         match event.kind {
             EventKind::Lost { count } => self.report.lost += count,
+            _ if !is_counted(event) => {}
             _ if is_sinks => self.report.from_sink += 1,
             _ => self.report.lost += 1,
         }
         !is_sinks
     }
+}
+
+/// The recorder counts what it drops in NVTX calls, so the report does too.
+fn is_counted(event: &Event<&str>) -> bool {
+    !matches!(event.kind, EventKind::Lost { .. } | EventKind::Field { .. })
 }
 
 /// Moves events from the recorder to a sink. The lock is never held while the sink runs.
@@ -194,7 +200,7 @@ impl Pump {
                 let mut count = 0;
                 for event in batch.events() {
                     deliver(Some(event))?;
-                    count += u64::from(!matches!(event.kind, EventKind::Lost { .. }));
+                    count += u64::from(is_counted(&event));
                 }
                 deliver(None)?;
                 let mut shared = self.shared.lock();

@@ -5,6 +5,8 @@
 mod parallel_read;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/with_fields.rs"]
+mod with_fields;
 
 mod assertions;
 mod futures;

@@ -95,3 +95,13 @@ fn what_runs_between_two_polls_is_left_out_though_a_scope_is_held() {
     }
     assert_eq!(finished(poll_once(future)).tree(), "held [capture] payload=1");
 }
+
+#[test]
+fn scopes_that_close_out_of_order_stay_with_their_own_captures() {
+    let mut futures = [1, 2, 3].map(|payload| Box::pin(capture_async(holds_a_scope(payload))));
+    futures.iter_mut().for_each(|future| assert!(poll_once(future.as_mut()).is_pending()));
+    for (future, payload) in futures.iter_mut().zip(1..) {
+        let expected = format!("held [capture] payload={payload}");
+        assert_eq!(finished(poll_once(future.as_mut())).tree(), expected.as_str());
+    }
+}

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use nvtx_capture::{EventKind, Pace, Trace, capture, replay};
+use nvtx_capture::{
+    Attributes, Ending, Event, EventKind, Outcome, Pace, ThreadId, Trace, capture, replay,
+};
 use nvtx_runtime::{Domain, nvtx_scope};
 
 use crate::{POOL, four_mebibytes, read};
@@ -74,4 +76,103 @@ fn an_unclosed_range_is_replayed_as_one() {
         capture(|| replay(&recorded, Pace::AtOnce)).1.tree(),
         "open (unclosed)\n(1 unclosed range)"
     );
+}
+
+fn trace_of<const N: usize>(events: [(u64, u32, EventKind<&str>); N]) -> Trace {
+    let event = |(time, pid, kind)| Event::new(time, ThreadId { pid, tid: pid }, kind);
+    events.into_iter().map(event).collect()
+}
+
+#[test]
+fn losses_are_kept_and_count_in_no_other_capture() {
+    let lost = |count| (0, 1, EventKind::Lost { count });
+    for (trace, is_cut_off) in
+        [(trace_of([lost(3), lost(4)]), false), (trace_of([lost(7), (0, 1, EventKind::Cut)]), true)]
+    {
+        let replayed = || capture(|| replay(&trace, Pace::AtOnce).unwrap());
+        let ((report, replayed), bystander) =
+            capture(|| std::thread::scope(|scope| scope.spawn(replayed).join().unwrap()));
+        assert_eq!(
+            (report.lost, replayed.faults().lost, replayed.is_cut_off()),
+            (7, 7, is_cut_off)
+        );
+        assert_eq!((bystander.faults().lost, bystander.is_cut_off()), (0, false));
+
+        let (_, again) = capture(|| replay(&replayed, Pace::AtOnce).unwrap());
+        assert_eq!((again.faults().lost, again.is_cut_off()), (7, is_cut_off));
+    }
+}
+
+#[test]
+fn the_report_says_by_how_much_a_dense_trace_was_stretched() {
+    // Two threads take turns every nanosecond, which no replay can.
+    let at = |time, tid, kind| Event::new(time, ThreadId { pid: 1, tid }, kind);
+    let attributes = Attributes::new("", "dense");
+    let marks = (1..200).map(|time| at(time, time as u32 % 2, EventKind::Mark(attributes)));
+    let ends = [at(0, 0, EventKind::Push(attributes)), at(200, 0, EventKind::Pop { domain: "" })];
+    let dense: Trace = marks.chain(ends).collect();
+
+    let (report, replayed) = capture(|| replay(&dense, Pace::Recorded).unwrap());
+    let lateness = report.lateness.unwrap();
+    assert_eq!((report.events, lateness.recorded), (201, Duration::from_nanos(200)));
+    assert!(lateness.mean > Duration::from_micros(10) && lateness.mean < lateness.max, "{report}");
+    let marks: Vec<_> = replayed.marks().map(|mark| mark.time()).collect();
+    let stretched = marks[198] - marks[0];
+    assert!(stretched <= lateness.max.mul_f64(1.01), "{stretched:?} against {report}");
+    assert!(replay(&dense, Pace::AtOnce).unwrap().lateness.is_none());
+}
+
+#[test]
+fn what_a_process_left_open_ends_when_it_exited() {
+    let (open, exit) = (Attributes::new("", "open"), EventKind::Exit(Ending::Exited(Some(0))));
+    let trace = trace_of([
+        (1, 1, EventKind::Push(open)),
+        (2, 1, EventKind::Start { id: 1, attributes: open }),
+        (3, 1, exit),
+        (4, 2, EventKind::Mark(Attributes::new("", "later"))),
+        (5, 2, exit),
+    ]);
+    let (_, replayed) = capture(|| replay(&trace, Pace::AtOnce).unwrap());
+    replayed.assert_count("open", 2);
+    let later = replayed.marks().next().unwrap().time();
+    assert!(replayed.ranges().all(|range| range.end().unwrap() <= later));
+}
+
+#[test]
+fn fields_outcomes_sites_and_counters_survive_ndjson_and_a_replay() {
+    let ((), live) = capture(crate::with_fields::work);
+    live.assert_outcome("fetch", Outcome::Error);
+    let mut saved = Vec::new();
+    live.write_ndjson(&mut saved).unwrap();
+    let read = Trace::read_ndjson(&*saved).unwrap();
+    let (_, replayed) = capture(|| replay(&read, Pace::AtOnce).unwrap());
+    for copy in [&read, &replayed] {
+        assert_eq!(copy.tree(), live.tree());
+        assert_eq!(crate::with_fields::contents(copy), crate::with_fields::contents(&live));
+        let sites = |trace: &Trace| -> Vec<_> {
+            trace
+                .ranges()
+                .map(|range| format!("{:?}", (range.template(), range.file(), range.line())))
+                .collect()
+        };
+        assert_eq!(sites(copy), sites(&live));
+    }
+}
+
+#[test]
+fn a_late_value_reaches_only_its_own_replay() {
+    let ((), both) = capture(|| {
+        let ((), live) = capture(crate::with_fields::work);
+        let late =
+            |event: &Event<&str>| matches!(event.kind, EventKind::Field { name: "cached", .. });
+        let altered = live.events().map(|mut event| {
+            if late(&event) {
+                event.kind = EventKind::Field { name: "cached", value: Some("replayed".into()) };
+            }
+            event
+        });
+        replay(&altered.collect(), Pace::AtOnce).unwrap();
+    });
+    let values = both.ranges_named("fetch").map(|range| range.field("cached").unwrap().to_string());
+    assert_eq!(values.collect::<Vec<_>>(), ["false", "replayed"]);
 }

@@ -6,9 +6,12 @@ mod headers;
 mod parallel_read;
 #[path = "../support/programs.rs"]
 mod programs;
+#[path = "../support/with_fields.rs"]
+mod with_fields;
 
 mod annotations;
 mod examples;
 mod exports;
 mod recorder;
+mod replay;
 mod support;

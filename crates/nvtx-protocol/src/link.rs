@@ -41,7 +41,7 @@ pub enum Link {
     Continue,
     /// The ranges of the job with this [`Id`] are named by the text after the mark's `name `.
     Name,
-    /// The runtime had to drop this many events.
+    /// This many events were dropped; 0 stands for an unknown number.
     Lost,
     /// The mark's fields are those of the range just opened, or of the mark just made.
     Opened,

@@ -1,19 +1,28 @@
-//! Turns events back into NVTX calls.
+//! Turns steps back into NVTX calls.
 
 use std::collections::HashMap;
 
+use nvtx_model::{Attributes, EventKind, ThreadId, Value, reserved};
 use nvtx_protocol::abi::{self, EventAttributes, Functions, Handle, ResourceAttributes};
-use nvtx_protocol::link;
+use nvtx_protocol::ext::payload::PAYLOAD_TYPE;
+use nvtx_protocol::link::{self, Link};
 use nvtx_runtime::__private::{self as runtime, Text};
-use nvtx_trace::{Attributes, Event, EventKind};
+
+use crate::fields::{fold_into, with_payloads};
+use crate::script::{Action, Field, Step};
+
+/// A domain's handle, a name, and its place in the source.
+type Site<'a> = (Handle, &'a str, Option<(&'a str, u32)>);
 
 /// Maps what was recorded to the handles and ids of the attached tool.
 pub(crate) struct Emitter<'a> {
     tool: &'static Functions,
     domains: HashMap<&'a str, Handle>,
-    strings: HashMap<(Handle, &'a str), Handle>,
-    /// By process and recorded id.
-    ranges: HashMap<(u32, u64), (Handle, u64)>,
+    strings: HashMap<Site<'a>, Handle>,
+    /// For each range that a thread has pushed in a domain, whether it had any payload.
+    pushed: HashMap<ThreadId, HashMap<Handle, Vec<bool>>>,
+    /// By process and recorded id: the thread that started it, its domain and its id.
+    ranges: HashMap<(u32, u64), (u32, Handle, u64)>,
     resources: HashMap<(u32, u64), Handle>,
     /// A new number for each recorded copy of the runtime keeps its calls apart from live ones.
     copies: HashMap<(u32, u32), u32>,
@@ -21,14 +30,8 @@ pub(crate) struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub(crate) fn new(tool: &'static Functions) -> Self {
-        Self {
-            tool,
-            domains: HashMap::new(),
-            strings: HashMap::new(),
-            ranges: HashMap::new(),
-            resources: HashMap::new(),
-            copies: HashMap::new(),
-        }
+        let (domains, strings, pushed, ranges, resources, copies) = Default::default();
+        Self { tool, domains, strings, pushed, ranges, resources, copies }
     }
 
     pub(crate) fn name_this_thread(&self, name: &str) {
@@ -38,28 +41,59 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub(crate) fn emit(&mut self, event: Event<&'a str>) {
-        let (tool, pid) = (self.tool, event.thread.pid);
+    pub(crate) fn emit(&mut self, Step { thread, action, .. }: Step<'a>) {
+        match action {
+            Action::Call(kind, fields) => self.call(thread, kind, fields),
+            Action::CloseAll => self.close_all(thread),
+            Action::Wait => {}
+        }
+    }
+
+    fn call(&mut self, thread: ThreadId, kind: EventKind<&'a str>, fields: Vec<Field<'a>>) {
+        let (tool, pid) = (self.tool, thread.pid);
         // SAFETY: every handle and id is the tool's own or 0, and every text outlives its call.
         unsafe {
-            match event.kind {
+            match kind {
                 EventKind::Push(attributes) => {
-                    self.with_encoded(pid, attributes, |domain, event| (tool.push)(domain, event));
+                    let (domain, has_payload) =
+                        self.send(pid, attributes, fields, |domain, event| {
+                            (tool.push)(domain, event);
+                            (domain, event.payload_type != 0)
+                        });
+                    self.pushed
+                        .entry(thread)
+                        .or_default()
+                        .entry(domain)
+                        .or_default()
+                        .push(has_payload);
                 }
-                EventKind::Pop { domain } => {
-                    (tool.pop)(self.domain(domain));
+                EventKind::Pop { domain: name } => {
+                    let domain = self.domain(name);
+                    let stack = self.pushed.get_mut(&thread).and_then(|all| all.get_mut(&domain));
+                    // Nsight keeps a pop's payload only if the push had none.
+                    if stack.and_then(Vec::pop) == Some(false) {
+                        with_payloads(name, &fields, |data| runtime::pop_with(domain, data));
+                    } else {
+                        self.announce_closing(pid, fields);
+                        (tool.pop)(domain);
+                    }
                 }
                 EventKind::Mark(attributes) => {
-                    self.with_encoded(pid, attributes, |domain, event| (tool.mark)(domain, event));
+                    self.send(pid, attributes, fields, |domain, event| (tool.mark)(domain, event));
                 }
                 EventKind::Start { id, attributes } => {
-                    let start = |domain, event: &_| (domain, (tool.start)(domain, event));
-                    let range = self.with_encoded(pid, attributes, start);
+                    let start =
+                        |domain, event: &_| (thread.tid, domain, (tool.start)(domain, event));
+                    let range = self.send(pid, attributes, fields, start);
                     self.ranges.insert((pid, id), range);
                 }
                 EventKind::End { id } => {
-                    let (domain, id) = self.ranges.remove(&(pid, id)).unwrap_or_default();
+                    let (_, domain, id) = self.ranges.remove(&(pid, id)).unwrap_or_default();
+                    self.announce_closing(pid, fields);
                     (tool.end)(domain, id);
+                }
+                EventKind::Sample { domain, name, unit, value } => {
+                    runtime::sample(domain, name, unit, value)
                 }
                 EventKind::NameCategory { domain, category, name } => {
                     (tool.name_category)(self.domain(domain), category, Text::new(name).as_ptr());
@@ -90,37 +124,86 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    fn close_all(&mut self, thread: ThreadId) {
+        for (domain, stack) in self.pushed.remove(&thread).unwrap_or_default() {
+            // SAFETY: the handle is the tool's.
+            stack.iter().for_each(|_| _ = unsafe { (self.tool.pop)(domain) });
+        }
+        let started =
+            self.ranges.extract_if(|&(pid, _), &mut (tid, ..)| ThreadId { pid, tid } == thread);
+        // SAFETY: the handle and the id are the tool's.
+        started.for_each(|(_, (_, domain, id))| unsafe { (self.tool.end)(domain, id) });
+    }
+
+    fn announce_closing(&mut self, pid: u32, fields: Vec<Field<'a>>) {
+        if !fields.is_empty() {
+            let (mark, attributes) =
+                (self.tool.mark, Attributes::new(link::DOMAIN, Link::Closing.name()));
+            // SAFETY: the handle is the tool's, and the attributes outlive the call.
+            self.send(pid, attributes, fields, |domain, event| unsafe { mark(domain, event) });
+        }
+    }
+
     fn domain(&mut self, name: &'a str) -> Handle {
         *self.domains.entry(name).or_insert_with(|| runtime::domain_handle(name).unwrap_or(0))
     }
 
-    fn with_encoded<T>(
+    fn copy(&mut self, pid: u32, recorded: u32) -> u32 {
+        *self.copies.entry((pid, recorded)).or_insert_with(runtime::new_copy_number)
+    }
+
+    /// 0 for a name that is passed inline.
+    fn registered(&mut self, domain: Handle, attributes: &Attributes<&'a str>) -> Handle {
+        let &Attributes { name, location, .. } = attributes;
+        if !attributes.registered && location.is_none() {
+            return 0;
+        }
+        // SAFETY: the handle is the tool's, and the name outlives the call.
+        *self.strings.entry((domain, name, location)).or_insert_with(|| unsafe {
+            match location {
+                Some((file, line)) => runtime::register_site(domain, name, file, line),
+                None => (self.tool.register_string)(domain, Text::new(name).as_ptr()),
+            }
+        })
+    }
+
+    fn send<T>(
         &mut self,
         pid: u32,
-        attributes: Attributes<&'a str>,
-        send: impl FnOnce(Handle, &EventAttributes) -> T,
+        mut attributes: Attributes<&'a str>,
+        mut fields: Vec<Field<'a>>,
+        call: impl FnOnce(Handle, &EventAttributes) -> T,
     ) -> T {
+        if attributes.domain == link::DOMAIN {
+            attributes.category = self.copy(pid, attributes.category);
+        } else {
+            fold_into(&mut attributes, &mut fields);
+        }
+        for (_, value) in fields.iter_mut().filter(|(name, _)| *name == reserved::KEY) {
+            // Its high half is the number of a copy.
+            let key = value.as_u64().unwrap_or(0);
+            *value =
+                (u64::from(self.copy(pid, (key >> 32) as u32)) << 32 | key & 0xFFFF_FFFF).into();
+        }
+        // Fields take the place of the numeric payload, which then goes among them.
+        if let Some(number) = attributes.payload.filter(|_| !fields.is_empty()) {
+            fields.insert(0, (reserved::PAYLOAD, Value::Number(number)));
+        }
+
         let (domain, name) = (self.domain(attributes.domain), Text::new(attributes.name));
-        // SAFETY: the handle is the tool's, and the name outlives the call.
-        let register = || unsafe { (self.tool.register_string)(domain, name.as_ptr()) };
-        let registered = attributes
-            .registered
-            .then(|| *self.strings.entry((domain, attributes.name)).or_insert_with(register));
-        let (message_type, message) = match registered {
-            Some(handle @ 1..) => (abi::MESSAGE_REGISTERED, handle),
-            _ => (abi::MESSAGE_ASCII, name.as_ptr().expose_provenance()),
+        let (message_type, message) = match self.registered(domain, &attributes) {
+            0 => (abi::MESSAGE_ASCII, name.as_ptr().expose_provenance()),
+            handle => (abi::MESSAGE_REGISTERED, handle),
         };
-        let category = match attributes.domain {
-            link::DOMAIN => *self
-                .copies
-                .entry((pid, attributes.category))
-                .or_insert_with(runtime::new_copy_number),
-            _ => attributes.category,
-        };
-        let argb = attributes.color.map(|color| color.argb());
-        send(
-            domain,
-            &EventAttributes::new(message_type, message, category, argb, attributes.payload),
-        )
+        let Attributes { category, color, payload, .. } = attributes;
+        let argb = color.map(|color| color.argb());
+        let mut event = EventAttributes::new(message_type, message, category, argb, payload);
+        with_payloads(attributes.domain, &fields, |data| {
+            if !data.is_empty() {
+                (event.payload_type, event.reserved) = (PAYLOAD_TYPE, data.len() as i32);
+                event.payload = data.as_ptr().expose_provenance() as u64;
+            }
+            call(domain, &event)
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use nvtx_replay::{Pace, ReplayError};
 
-use crate::input;
+use crate::{input, message};
 
 /// Emit a trace again, to the NVTX tool that this command runs under
 #[derive(Debug, clap::Args)]
@@ -27,6 +27,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Err(error @ ReplayError::NoTool) => {
             bail!("{error}; run it under one: nsys profile -t nvtx nvtx replay FILE")
         }
-        result => Ok(result.map(|()| ExitCode::SUCCESS)?),
+        result => {
+            message::note(result?);
+            Ok(ExitCode::SUCCESS)
+        }
     }
 }

@@ -8,7 +8,7 @@ mod programs;
 use std::process::Command;
 use std::time::Duration;
 
-use nvtx_capture::{Trace, Value, capture};
+use nvtx_capture::{Pace, Trace, Value, capture, replay};
 
 fn record(command: &[&str]) -> Trace {
     let folder = tempfile::tempdir().unwrap();
@@ -18,13 +18,14 @@ fn record(command: &[&str]) -> Trace {
     Trace::open(folder.path().join("run.nvtx")).unwrap()
 }
 
-/// Captured, recorded, and the capture through ndjson.
-fn traces(client: &str) -> [Trace; 3] {
+/// Captured, recorded, and the capture through ndjson and through a replay.
+fn traces(client: &str) -> [Trace; 4] {
     let ((), captured) = capture(|| c_client::use_extensions(client));
     let mut saved = Vec::new();
     captured.write_ndjson(&mut saved).unwrap();
+    let (_, replayed) = capture(|| replay(&captured, Pace::Recorded).unwrap());
     let recorded = record(&[env!("CARGO_BIN_EXE_extensions"), client]);
-    [captured, recorded, Trace::read_ndjson(&*saved).unwrap()]
+    [captured, recorded, Trace::read_ndjson(&*saved).unwrap(), replayed]
 }
 
 /// A line for each range, then each mark, then each counter.

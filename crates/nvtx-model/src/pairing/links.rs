@@ -74,7 +74,7 @@ impl Links {
         thread: &mut ThreadState,
         timeline: &mut Timeline,
     ) -> Subject {
-        let Timeline { spans, calls, symbols, faults, .. } = timeline;
+        let Timeline { spans, calls, symbols, faults, is_cut_off, .. } = timeline;
         let (pid, time, context) = (thread.id.pid, thread.now, thread.context());
         let (origin, id) = ((pid, copy), link::Id(value));
         let here = Submit { time, track: thread.track, context };
@@ -177,6 +177,7 @@ impl Links {
             }
             (Link::Lost, _) => {
                 faults.lost = faults.lost.saturating_add(value);
+                *is_cut_off |= value == 0;
                 thread.previous = previous;
                 Subject::All
             }

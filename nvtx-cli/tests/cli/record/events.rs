@@ -47,7 +47,8 @@ fn the_systems_clock_can_be_chosen() {
 fn a_replay_records_as_the_program_did() {
     let sandbox = Sandbox::with(&["sample"]);
     sandbox.record(&["-o", "first.nvtx", "./sample"]).ok();
-    sandbox.record(&[NVTX, "replay", "first.nvtx"]).ok();
+    let said = sandbox.record(&[NVTX, "replay", "first.nvtx"]).fails(0);
+    assert!(said.contains("late on average, and a range is off by up to"), "{said}");
     let paced = sandbox.recording();
     assert_eq!(counts(&paced).len(), 4);
     assert!(paced.end() >= Duration::from_millis(20), "the pace is kept");
