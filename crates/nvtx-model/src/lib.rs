@@ -33,7 +33,7 @@ pub use query::{
 pub use sink::{Sink, Stopped};
 pub use stack::Stack;
 pub use symbols::{Symbol, Symbols};
-pub use tables::{Faults, Timeline};
+pub use tables::{CpuTime, Faults, Timeline};
 pub use text::{Printable, Readable, acts_on_terminal};
 pub use trace::{Events, Trace, TraceBuilder};
 pub use warning::Warning;

@@ -11,7 +11,7 @@ struct Entry<C, T> {
     value: T,
     closer: C,
     /// The entry below that has the same closer, once this one is listed.
-    previous: Option<usize>,
+    previous: Option<u32>,
     open: bool,
 }
 
@@ -20,7 +20,7 @@ struct Entry<C, T> {
 pub struct Stack<C, T> {
     entries: Vec<Entry<C, T>>,
     /// Covers the first `listed` entries. The rest are listed only when something closes out of order.
-    newest: HashMap<C, usize>,
+    newest: HashMap<C, u32>,
     listed: usize,
 }
 
@@ -52,6 +52,7 @@ impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
     }
 
     /// Adds a value that `closer` will close.
+    #[inline]
     pub fn open(&mut self, closer: C, value: T) {
         self.entries.push(Entry { value, closer, previous: None, open: true });
     }
@@ -59,6 +60,17 @@ impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
     /// Removes the newest value that `closer` closes.
     #[inline]
     pub fn close(&mut self, closer: C) -> Option<T> {
+        // With nothing listed, nothing has closed out of order.
+        if self.listed == 0
+            && let Some(top) = self.entries.pop_if(|top| top.closer == closer)
+        {
+            return Some(top.value);
+        }
+        self.close_among_listed(closer)
+    }
+
+    #[inline(never)]
+    fn close_among_listed(&mut self, closer: C) -> Option<T> {
         let value = match self.entries[self.listed..].last() {
             Some(top) if top.closer == closer => self.entries.pop()?.value,
             _ => self.close_listed(closer)?,
@@ -77,7 +89,7 @@ impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
     pub(crate) fn change_closer(&mut self, old: C, new: C) -> Option<T> {
         let place = self.unlist(old)?;
         let entry = &mut self.entries[place];
-        (entry.closer, entry.previous) = (new, self.newest.insert(new, place));
+        (entry.closer, entry.previous) = (new, self.newest.insert(new, place as u32));
         Some(entry.value)
     }
 
@@ -91,11 +103,11 @@ impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
     /// Finds the newest entry of `closer`, which is then no longer listed under it.
     fn unlist(&mut self, closer: C) -> Option<usize> {
         for (place, entry) in self.entries.iter_mut().enumerate().skip(self.listed) {
-            entry.previous = self.newest.insert(entry.closer, place);
+            entry.previous = self.newest.insert(entry.closer, place as u32);
         }
         self.listed = self.entries.len();
 
-        let place = self.newest.remove(&closer)?;
+        let place = self.newest.remove(&closer)? as usize;
         self.newest.extend(self.entries[place].previous.map(|previous| (closer, previous)));
         Some(place)
     }

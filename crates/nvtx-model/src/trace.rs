@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use crate::event::Event;
+use crate::event::{Event, EventKind};
 use crate::intervals::Spans;
 use crate::pairing::TimelineBuilder;
 use crate::sink::{Sink, Stopped};
@@ -27,12 +27,21 @@ pub struct Trace {
 pub struct Events {
     symbols: Symbols,
     events: Vec<Event<Symbol>>,
+    readings: usize,
 }
 
 impl Events {
     /// The NVTX calls in order of time, link marks included.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Event<&str>> + Clone {
         self.events.iter().map(|event| event.map(|&symbol| self.symbols.text(symbol)))
+    }
+
+    /// The same without the readings of CPU clocks, which are no calls and differ from run to run.
+    pub fn calls(&self) -> impl ExactSizeIterator<Item = Event<&str>> + Clone {
+        let mut calls =
+            self.iter().filter(|event| !matches!(event.kind, EventKind::CpuClock { .. }));
+        (0..self.events.len() - self.readings)
+            .map(move |_| calls.next().expect("the readings were counted"))
     }
 }
 
@@ -88,8 +97,12 @@ impl TraceBuilder {
         for (event, _) in events.iter().filter(|(_, is_derived)| !is_derived) {
             timeline.add(&event.map(|&symbol| symbols.text(symbol)));
         }
+        let readings = events
+            .iter()
+            .filter(|(event, _)| matches!(event.kind, EventKind::CpuClock { .. }))
+            .count();
         let events = events.into_iter().map(|(event, _)| event).collect();
-        Trace { timeline: timeline.finish(), events: Events { symbols, events } }
+        Trace { timeline: timeline.finish(), events: Events { symbols, events, readings } }
     }
 }
 

@@ -32,7 +32,7 @@ impl Trace {
 
     /// The NVTX calls in order of time, link marks included.
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<&str>> + Clone {
-        self.events.iter()
+        self.events.calls()
     }
 
     /// Writes every event as ndjson, which [`read_ndjson`](Self::read_ndjson) reads back exactly.

@@ -117,6 +117,17 @@ impl<'a, T> Columns<'a, T> {
         self.when(is_shown, |columns| columns.both(title, key, count))
     }
 
+    /// A figure that people see only if some row has it.
+    pub fn known<C: Into<Cell>>(
+        self,
+        title: &'static str,
+        key: &'static str,
+        cell: impl Fn(&'a T) -> Option<C> + 'a,
+    ) -> Self {
+        let is_shown = !self.for_people || self.rows.iter().any(|row| cell(row).is_some());
+        self.when(is_shown, |columns| columns.both(title, key, cell))
+    }
+
     /// The value of the field that splits the rows, if one does.
     pub fn group(
         mut self,

@@ -96,8 +96,8 @@ fn a_long_name_is_kept_whole_on_a_line_of_its_own() {
 fn csv_is_exact() {
     let expected = "\
 domain,name,kind,count,inclusive_ns,exclusive_ns,mean_ns,median_ns,p99_ns,max_ns,min_ns,unclosed,\
-errors,panics,cancelled,cut_short,stolen_ns,source_file,source_line
-,parse,PushPop,2,30000000,30000000,15000000,15000000,20000000,20000000,10000000,0,0,0,0,0,0,,
+errors,panics,cancelled,cut_short,stolen_ns,cpu_ns,preempted_ns,source_file,source_line
+,parse,PushPop,2,30000000,30000000,15000000,15000000,20000000,20000000,10000000,0,0,0,0,0,0,,,,
 ";
     assert_eq!(report(&nested(), "--format csv --sort count -n 1"), expected);
 }

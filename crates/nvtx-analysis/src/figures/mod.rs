@@ -1,11 +1,13 @@
 //! The sums and distributions that reports are made of.
 
+mod cpu;
 mod distribution;
 mod payloads;
 mod rank;
 mod stretches;
 mod time;
 
+pub(crate) use cpu::CpuTally;
 pub use distribution::Distribution;
 pub use payloads::PayloadSum;
 pub(crate) use payloads::PayloadTally;

@@ -3,12 +3,16 @@
 
 use nvtx_model::{Cover, Range, RangeKind, Step, Timeline, nanos};
 
+use crate::figures::CpuTally;
+
 /// The parts of the durations of a row's start/end ranges that are also another range's.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Overlaps {
     /// With a range of its own row that awaits it.
     pub with_itself: u128,
     pub with_children: u128,
+    /// And the CPU time of those that no range of their row awaits.
+    pub cpu: CpuTally,
 }
 
 /// The ranges of one row on the path from the root.
@@ -43,7 +47,7 @@ pub(super) fn measure<'a>(
         Step::Enter(range) => {
             let (start, end) = range.nanos();
             let tasks = path.last().map_or(0, |&(tasks, _)| tasks);
-            let tasks = tasks + u32::from(range.task().is_some());
+            let tasks = tasks + u32::from(range.is_task());
             let measured = end.filter(|_| is_start_end(range)).and_then(|end| {
                 let row = row_of(range)?;
                 enclosing.resize(enclosing.len().max(row + 1), None);
@@ -51,7 +55,11 @@ pub(super) fn measure<'a>(
                 let outer = enclosing[row];
                 let same_task = outer.filter(|outer| outer.tasks == tasks);
                 let mut cover = same_task.map_or(Cover::starting_at(0), |outer| outer.cover);
-                overlaps[row].with_itself += u128::from(end - start - cover.add(start, end));
+                let new = cover.add(start, end);
+                overlaps[row].with_itself += u128::from(end - start - new);
+                if new > 0 || same_task.is_none() {
+                    overlaps[row].cpu.add(|| range.cpu());
+                }
                 enclosing[row] = Some(Enclosing { tasks, cover });
                 overlaps[row].with_children +=
                     u128::from(end - start - range.exclusive().map_or(0, nanos));

@@ -1,10 +1,11 @@
 //! What each call set in motion, and calls summed up by name.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
-use nvtx_model::{Call, Cover, Range, Task, Timeline, nanos};
+use nvtx_model::{Call, Cover, Range, RangeKind, Task, Timeline, nanos};
 
-use crate::figures::{Distribution, fraction};
+use crate::figures::{CpuTally, Distribution, fraction};
 use crate::select::{Group, Item, Rows, Selection, Selector};
 
 /// The calls of `timeline`, summed up by domain and site, the largest total first. For one call, see
@@ -30,6 +31,8 @@ pub struct CallStats<'a> {
     pub threads: u64,
     /// The time that those threads spent in them, added up, less what tasks of other calls took.
     pub busy: Duration,
+    /// The time on a CPU of its tasks and its own range; `None` if the trace does not say.
+    pub cpu: Option<Duration>,
     /// The most threads that were in them at one moment.
     pub peak_parallelism: u64,
     /// The tasks' [waits](Task::wait), added up.
@@ -72,6 +75,7 @@ impl<'a> CallStats<'a> {
         Some(Self {
             call,
             duration,
+            cpu: cpu_of(call),
             tasks: call.tasks().len() as u64,
             threads,
             busy: crate::figures::duration(busy),
@@ -93,6 +97,35 @@ impl<'a> CallStats<'a> {
     pub fn domain(&self) -> &'a str {
         self.call.face().map_or("", Range::domain)
     }
+}
+
+/// A task that ran inside the call's range or inside another, on its thread, is not counted again.
+fn cpu_of(call: Call<'_>) -> Option<Duration> {
+    let (mut sum, own) = (CpuTally::default(), call.range());
+    if let Some(range) = own {
+        sum.add(|| range.cpu());
+        sum.cpu()?;
+    }
+    let held = own
+        .filter(|range| range.kind() == RangeKind::PushPop)
+        .map(|range| (range.thread(), range.nanos()));
+    let is_held = |thread, start, end| {
+        held.is_some_and(|(own, (from, to))| own == thread && from <= start && Some(end) <= to)
+    };
+    let stretches =
+        call.tasks().flat_map(|task| task.stretches().map(move |stretch| (stretch, task)));
+    let mut stretches =
+        Vec::from_iter(stretches.filter(|&((thread, start, end), _)| !is_held(thread, start, end)));
+    stretches.sort_unstable_by_key(|&((thread, start, end), _)| {
+        (thread.position(), start, Reverse(end))
+    });
+    for of_thread in stretches.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let mut cover = Cover::starting_at(0);
+        for &((thread, start, end), task) in of_thread {
+            sum.add(|| task.cpu_within(thread, end - cover.add(start, end), end));
+        }
+    }
+    sum.cpu()
 }
 
 /// The calls of one domain and name.
@@ -118,6 +151,8 @@ pub struct CallGroup {
     pub max_threads: u64,
     /// The time that threads spent in their tasks.
     pub busy: Duration,
+    /// Their [time on a CPU](CallStats::cpu); `None` unless that is known of all.
+    pub cpu: Option<Duration>,
     /// The most threads that were in the tasks of one of them at one moment.
     pub peak_parallelism: u64,
     /// Their tasks' [waits](Task::wait), added up.
@@ -177,6 +212,9 @@ impl CallTally {
             match CallStats::of(call) {
                 Some(stats) => {
                     group.add(&stats);
+                    let so_far =
+                        if durations.is_empty() { Some(Duration::ZERO) } else { group.cpu };
+                    group.cpu = so_far.zip(stats.cpu).map(|(sum, cpu)| sum + cpu);
                     durations.push(nanos(stats.duration));
                     visit(&stats);
                 }
@@ -196,7 +234,7 @@ impl CallTally {
             ..group
         });
         let mut groups: Vec<CallGroup> = groups.collect();
-        groups.sort_by_key(|group| std::cmp::Reverse(group.durations.sum()));
+        groups.sort_by_key(|group| Reverse(group.durations.sum()));
         groups
     }
 }

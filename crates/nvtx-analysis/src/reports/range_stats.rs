@@ -22,6 +22,14 @@ pub struct RangeStats {
     pub inclusive: Duration,
     /// The sum of their [own times](nvtx_model::Range::exclusive).
     pub exclusive: Duration,
+    /// The part of [`inclusive`](Self::inclusive) that was [on a CPU](nvtx_model::Range::cpu_time);
+    /// `None` unless that is known of all.
+    pub cpu: Option<Duration>,
+    /// Likewise the part in which they were ready to run, but had no CPU.
+    pub preempted: Option<Duration>,
+    /// The part of that which is in [`exclusive`](Self::exclusive). Only the gate needs it.
+    #[doc(hidden)]
+    pub exclusive_preempted: Option<Duration>,
     /// How many never closed.
     pub unclosed: u64,
     /// How many of those that count were ended by their process's clean exit.

@@ -9,7 +9,7 @@ use nvtx_model::{Cover, Outcome, Range, RangeKind, Timeline};
 
 use super::async_nesting;
 use super::range_stats::{RangeReport, RangeStats};
-use crate::figures::{Distribution, PayloadTally, Stretches, duration};
+use crate::figures::{CpuTally, Distribution, PayloadTally, Stretches, duration};
 use crate::select::{Naming, Rows, Selection, Selector};
 
 /// The ranges of `timeline`, summed up by domain, site and kind.
@@ -40,6 +40,8 @@ struct Tally {
     /// Errors, panics and cancellations.
     outcomes: [u64; 3],
     payloads: PayloadTally,
+    cpu: CpuTally,
+    own_preempted: i128,
     location: Option<(Arc<str>, u32)>,
 }
 
@@ -80,7 +82,41 @@ impl RangeTally {
     pub fn of(timeline: &Timeline, selection: &Selection<'_>) -> RangeReport {
         let mut tally = Self::default();
         tally.add(timeline, selection);
+        tally.add_own_preempted(timeline, selection);
         tally.finish()
+    }
+
+    /// A range's own is its whole less that of the ranges that run as part of it.
+    fn add_own_preempted(&mut self, timeline: &Timeline, selection: &Selection<'_>) {
+        if !self
+            .rows
+            .values()
+            .any(|tally| tally.cpu.preempted().is_some_and(|time| !time.is_zero()))
+        {
+            return;
+        }
+        let mut selector = Selector::new(timeline, selection, true);
+        for range in timeline.ranges() {
+            let Some(nanos @ 1..) = range.cpu().and_then(|time| time.preempted).map(i128::from)
+            else {
+                continue;
+            };
+            let parent = range.parent().filter(|parent| match parent.kind() {
+                RangeKind::PushPop => {
+                    parent.thread() == range.thread() && parent.end() >= range.end()
+                }
+                RangeKind::StartEnd => !range.is_task(),
+            });
+            for (range, nanos) in
+                parent.map(|parent| (parent, -nanos)).into_iter().chain([(range, nanos)])
+            {
+                if selector.window.holds(range)
+                    && let Some(row) = selector.row(range, &mut self.rows)
+                {
+                    self.rows[row].own_preempted += nanos;
+                }
+            }
+        }
     }
 
     /// Adds the selected ranges of `timeline`. As [Nsight](Naming::Nsight) has them, they keep their
@@ -93,19 +129,27 @@ impl RangeTally {
         let window = selector.window;
 
         // Before the durations are stored, so that the two never take memory at once.
+        let mut is_nested = false;
         if !as_nsight {
             let row_of = |range| window.holds(range).then(|| selector.row(range, rows))?;
             for (row, overlaps) in async_nesting::measure(timeline, row_of).into_iter().enumerate()
             {
                 rows[row].repeated += overlaps.with_itself;
                 rows[row].not_own += overlaps.with_children;
+                rows[row].cpu.merge(overlaps.cpu);
+                is_nested = true;
             }
         }
 
         let (mut open, mut stretches) = (OpenRows::default(), Stretches::default());
+        let mut hints = vec![0; timeline.threads().len()];
         let mut cover =
-            |rows: &mut Rows<Tally>, (row, thread): (usize, usize), start: u64, end: u64| {
-                rows[row].repeated += u128::from(end - start - open.cover(row, thread, start, end));
+            |rows: &mut Rows<Tally>, (row, place): (usize, usize), start: u64, end: u64| {
+                let (tally, range) = (&mut rows[row], timeline.range_by_position(place));
+                let thread = range.thread().position();
+                let new = open.cover(row, thread, start, end);
+                tally.repeated += u128::from(end - start - new);
+                tally.cpu.add(|| range.cpu_within(end - new, end, &mut hints[thread]));
             };
         for range in timeline.ranges().filter(|&range| window.holds(range)) {
             let Some(row) = selector.row(range, rows) else { continue };
@@ -117,12 +161,14 @@ impl RangeTally {
                 }
             };
             if range.kind() == RangeKind::PushPop && !as_nsight {
-                let key = (row, range.thread().position());
+                let key = (row, range.position());
                 let stolen =
                     stretches.add(key, range, |key, start, end| cover(rows, key, start, end));
                 nanos -= stolen;
                 rows[row].stolen += u128::from(stolen);
                 rows[row].not_own += u128::from(nanos.saturating_sub(range.innermost_nanos()));
+            } else if !is_nested {
+                rows[row].cpu.add(|| range.cpu());
             }
             rows[row].add(range, nanos);
         }
@@ -133,15 +179,22 @@ impl RangeTally {
     pub fn finish(self) -> RangeReport {
         let rows = self.rows.into_iter().map(|(key, mut tally)| {
             let durations = Distribution::of(&mut tally.durations);
+            let exclusive = durations.sum() - duration(tally.not_own);
             let [errors, panics, cancelled] = tally.outcomes;
             RangeStats {
                 key,
                 durations,
                 inclusive: durations.sum() - duration(tally.repeated),
-                exclusive: durations.sum() - duration(tally.not_own),
+                exclusive,
+                exclusive_preempted: tally
+                    .cpu
+                    .preempted()
+                    .map(|_| duration(tally.own_preempted.max(0) as u128).min(exclusive)),
                 unclosed: tally.unclosed,
                 cut_short: tally.cut_short,
                 stolen: duration(tally.stolen),
+                cpu: tally.cpu.cpu(),
+                preempted: tally.cpu.preempted(),
                 errors,
                 panics,
                 cancelled,
@@ -161,11 +214,21 @@ impl RangeTally {
 struct OpenRows {
     covers: HashMap<(usize, usize), Cover<u64>>,
     prune_above: usize,
+    /// The same for the first rows and threads, where nearly all ranges are.
+    first: Vec<Cover<u64>>,
 }
+
+/// How many rows, and how many threads, those are.
+const FIRST: usize = 128;
 
 impl OpenRows {
     /// The part of a range that is new for its row and thread. Ranges must come in order of start.
+    #[inline]
     fn cover(&mut self, row: usize, thread: usize, start: u64, end: u64) -> u64 {
+        if row < FIRST && thread < FIRST {
+            self.first.resize(FIRST * FIRST, Cover::starting_at(0));
+            return self.first[thread * FIRST + row].add(start, end);
+        }
         if let Some(cover) = self.covers.get_mut(&(row, thread)) {
             return cover.add(start, end);
         }

@@ -98,7 +98,7 @@ pub fn selected_threads<'a>(
         {
             stretches.add(thread, range, &mut work);
             ranges[thread] += 1;
-            task_runs[thread] += u64::from(range.task().is_some());
+            task_runs[thread] += u64::from(range.is_task());
         }
     }
     stretches.flush(u64::MAX, work);

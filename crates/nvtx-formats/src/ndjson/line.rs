@@ -43,6 +43,8 @@ pub(super) struct Line<'a> {
     wall_clock: Option<u64>,
     status: Option<i32>,
     signal: Option<i32>,
+    cpu: Option<u64>,
+    preempted: Option<u64>,
 }
 
 impl Line<'_> {
@@ -93,6 +95,9 @@ impl Line<'_> {
             },
             "destroy_resource" => EventKind::DestroyResource { id: id()? },
             "lost" => EventKind::Lost { count: required(self.count, "count")? },
+            "cpu" => {
+                EventKind::CpuClock { cpu: required(self.cpu, "cpu")?, preempted: self.preempted }
+            }
             "cut" => EventKind::Cut,
             "sample" => {
                 let json = required(self.value, "value")?.get();

@@ -80,6 +80,13 @@ fn write_event<'a, 'b>(
             line.field("event", "destroy_resource")?.field("id", id)
         }
         EventKind::Lost { count } => line.field("event", "lost")?.field("count", count),
+        EventKind::CpuClock { cpu, preempted } => {
+            line.field("event", "cpu")?.field("cpu", cpu)?;
+            match preempted {
+                Some(nanos) => line.field("preempted", nanos),
+                None => Ok(line),
+            }
+        }
         EventKind::Cut => line.field("event", "cut"),
         EventKind::Sample { domain, name, unit, value } => {
             line.field("event", "sample")?.optional("domain", domain)?;

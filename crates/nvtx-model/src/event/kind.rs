@@ -130,6 +130,13 @@ pub enum EventKind<S> {
         /// Nanoseconds from 1970 to the recording's start.
         wall_clock: Option<u64>,
     },
+    /// This thread's CPU clock is read. It is no NVTX call. Both figures only grow, from any origin.
+    CpuClock {
+        /// The nanoseconds that the thread has spent on a CPU.
+        cpu: u64,
+        /// Those in which it could have run but had none, if the system says.
+        preempted: Option<u64>,
+    },
     /// This process ends.
     Exit(Ending),
     /// The recording lacks its end, or an unknown number of events.
@@ -207,6 +214,7 @@ impl<S> Event<S> {
                 Process { name: text(name), host: text(host), rank, wall_clock }
             }
             Exit(ending) => Exit(ending),
+            CpuClock { cpu, preempted } => CpuClock { cpu, preempted },
             Cut => Cut,
         };
         Event::new(self.time, self.thread, kind)

@@ -24,7 +24,12 @@ impl<'a> LinkMark<'a> {
         if mark.domain != link::DOMAIN {
             return None;
         }
-        let (link, text) = Link::parse(mark.name)?;
+        // Nearly all marks are these, which the compiler can tell apart without a search.
+        let common = [Link::Enter, Link::Exit, Link::Submit, Link::Call];
+        let (link, text) = match common.into_iter().find(|link| link.name() == mark.name) {
+            Some(link) => (link, ""),
+            None => Link::parse(mark.name)?,
+        };
         let value = match link {
             Link::Opened | Link::Record | Link::Closing => 0,
             _ => mark.payload?.as_u64()?,

@@ -20,6 +20,8 @@ pub const LINE: &str = "nvtx.line";
 pub const KEY: &str = "nvtx.key";
 /// A number: the link id of the job or async range that a `record` mark is about.
 pub const ID: &str = "nvtx.id";
+/// A number: the nanoseconds that the range spent on a CPU, for a source that has no clock readings.
+pub const CPU: &str = "nvtx.cpu";
 /// Text: `error`, `panic` or `cancelled`. A range that went well has none.
 pub const OUTCOME: &str = "outcome";
 /// Text: what the error said.

@@ -79,6 +79,10 @@ impl TimelineBuilder {
             EventKind::Deferred { ref attributes, tid, kind, start, end } => {
                 self.defer(attributes, ThreadId { tid, ..id }, kind, [start, end]);
             }
+            EventKind::CpuClock { cpu, preempted } => {
+                let previous = threads.state(id).map_or(0, |state| state.now);
+                self.tracks.read_clock(id, previous, time, cpu, preempted);
+            }
             _ => self.tracks.note(event, &mut threads.timeline),
         }
         self.threads.fields.clear();
@@ -137,14 +141,17 @@ impl TimelineBuilder {
                 _ if self.is_full() => {}
                 Step::Open { serial, ref attributes, end } => {
                     let thread = self.threads.advance(id, time);
-                    let span =
-                        self.threads.open(thread, attributes, Some(Closer::Interval(serial)));
+                    let span = self.threads.open(
+                        thread,
+                        attributes,
+                        Some(Closer::Interval(serial as u32)),
+                    );
                     self.threads.timeline.spans[span].end = end.unwrap_or(OPEN);
                     self.threads.note_crossing(span, |parent, own| parent.end < own.end);
                 }
                 Step::Close { serial } => {
                     let thread = self.threads.advance(id, time);
-                    self.threads.close(thread, Closer::Interval(serial));
+                    self.threads.close(thread, Closer::Interval(serial as u32));
                 }
                 Step::Start { key, ref attributes, nesting } => {
                     let thread = self.threads.advance(id, time);

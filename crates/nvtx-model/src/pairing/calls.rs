@@ -1,13 +1,19 @@
 //! Makes tasks of runs, and finds when each call began and ended.
 
-use nvtx_protocol::link;
+use nvtx_protocol::{Payload, link};
 
 use super::links::Links;
+use super::sites::Sites;
 use crate::tables::{CallId, Id, OPEN, SiteRow, TaskRow, Timeline};
 
 /// A closure is a task each time it runs; a future is one task over all its polls. `exit_of` gives,
 /// for a process id, the time that ends what is still open.
-pub(super) fn gather_tasks(timeline: &mut Timeline, links: Links, exit_of: impl Fn(u32) -> u64) {
+pub(super) fn gather_tasks(
+    timeline: &mut Timeline,
+    sites: &mut Sites,
+    links: Links,
+    exit_of: impl Fn(u32) -> u64,
+) {
     let (jobs, mut runs) = links.into_runs();
     runs.retain(|run| !jobs[run.job].is_async() && jobs[run.job].call.is_some());
     runs.sort_unstable_by_key(|run| (run.job, run.row.start, run.row.span));
@@ -24,9 +30,19 @@ pub(super) fn gather_tasks(timeline: &mut Timeline, links: Links, exit_of: impl 
         };
         let is_cut_short = match last.span {
             _ if was_open => end != OPEN,
-            Some(span) => timeline.sites[timeline.spans[span].site].is_cut_short,
+            Some(span) => sites.of(&timeline.spans[span]).is_cut_short,
             None => end == exit(),
         };
+        let index = Payload::U64(job.id.call().into());
+        for (place, span) in group.iter().filter_map(|run| run.row.span).enumerate() {
+            let span = &mut timeline.spans[span];
+            let is_default = !job.id.has(link::Id::OWN_PAYLOAD)
+                && span.payload(sites.of(span), &timeline.values) == Some(index);
+            sites.change(span, |site| {
+                (site.is_task, site.is_later_poll, site.has_default_payload) =
+                    (true, place > 0, is_default)
+            });
+        }
         let runs = first..first + group.len() as u32;
         first = runs.end;
         timeline.calls[call].is_carrier |= job.id.is_founder();
@@ -34,7 +50,6 @@ pub(super) fn gather_tasks(timeline: &mut Timeline, links: Links, exit_of: impl 
             call,
             submit: job.submit.map(|submit| (submit.time.min(group[0].row.start), submit.track)),
             runs,
-            has_own_payload: job.id.has(link::Id::OWN_PAYLOAD),
             is_cut_short,
             end,
         });

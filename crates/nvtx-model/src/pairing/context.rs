@@ -92,9 +92,9 @@ pub(crate) struct Run {
 pub(super) enum Closer {
     Pop(Symbol),
     /// The end of the interval with this serial.
-    Interval(u64),
-    /// The end of the start/end range with this id, which continues a guard.
-    End(u64),
+    Interval(u32),
+    /// The end of this start/end range, which continues a guard.
+    End(SpanId),
     Exit(JobId),
     Capture(u32),
 }
@@ -122,8 +122,6 @@ pub(super) struct ThreadState {
     pub track: TrackId,
     pub now: u64,
     pub previous: Previous,
-    /// The id of the last range that it started.
-    pub last_started: u64,
     /// Pushed ranges, runs and captures.
     pub frames: Stack<Closer, Context>,
     /// What takes the thread's time: pushed ranges, and stand-ins for hidden tasks.
@@ -134,7 +132,7 @@ pub(super) struct ThreadState {
 impl ThreadState {
     pub(super) fn new(id: ThreadId, track: TrackId) -> Self {
         let (previous, frames, pushed) = Default::default();
-        Self { id, track, now: 0, previous, last_started: 0, frames, pushed, credited: 0 }
+        Self { id, track, now: 0, previous, frames, pushed, credited: 0 }
     }
 
     #[inline]

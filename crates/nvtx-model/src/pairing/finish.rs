@@ -6,7 +6,7 @@ use super::context::JobId;
 use super::late::Target;
 use super::sort::sort_tables;
 use super::threads::Threads;
-use super::{calls, parents, thefts};
+use super::{calls, parents, thefts, waits};
 use crate::tables::{Id, OPEN, Timeline, look_up};
 
 /// By process id, the time at which a clean exit ends what is still open.
@@ -54,12 +54,14 @@ pub(super) fn finish(mut threads: Threads, exits: &Exits) -> Timeline {
     finish_runs(&mut threads, exits);
     give_late_values(&mut threads);
 
-    let Threads { mut timeline, sites, mut links, .. } = threads;
-    sites.finish(&mut timeline);
+    let Threads { mut timeline, mut sites, mut links, .. } = threads;
+    waits::add_up_polls(&mut timeline, &links);
     thefts::find(&mut timeline, &mut links);
-    calls::gather_tasks(&mut timeline, links, |pid| exits.time(pid));
+    calls::gather_tasks(&mut timeline, &mut sites, links, |pid| exits.time(pid));
+    sites.finish(&mut timeline);
     calls::measure(&mut timeline);
     sort_tables(&mut timeline);
+    waits::discount(&mut timeline);
 
     let (mut unclosed, mut last) = (0, 0);
     for span in &timeline.spans {

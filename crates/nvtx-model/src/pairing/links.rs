@@ -43,6 +43,9 @@ pub(super) struct Links {
     call_ids: HashMap<(Origin, u32), CallId>,
     job_ids: HashMap<(Origin, link::Id), JobId>,
     capture_numbers: HashMap<Origin, u32>,
+    /// What was looked up last, and is most often wanted next.
+    last_call: Option<((Origin, u32), CallId)>,
+    last_job: Option<((Origin, link::Id), JobId)>,
 }
 
 /// The number in the field called `name`.
@@ -233,25 +236,28 @@ impl Links {
     }
 
     fn call(&mut self, calls: &mut Vec<CallRow>, origin: Origin, number: u32) -> Option<CallId> {
-        (number != 0).then(|| {
-            *self.call_ids.entry((origin, number)).or_insert_with(|| {
-                self.call_contexts.push(None);
-                CallId::push(calls, CallRow { number, start: OPEN, ..CallRow::default() })
-            })
-        })
+        let key = (origin, number);
+        if let Some((_, call)) = self.last_call.filter(|last| last.0 == key) {
+            return Some(call);
+        }
+        let call = *self.call_ids.entry(Some(key).filter(|_| number != 0)?).or_insert_with(|| {
+            self.call_contexts.push(None);
+            CallId::push(calls, CallRow { number, start: OPEN, ..CallRow::default() })
+        });
+        Some(self.last_call.insert((key, call)).1)
     }
 
     fn job(&mut self, calls: &mut Vec<CallRow>, origin: Origin, id: link::Id) -> JobId {
-        if let Some(&job) = self.job_ids.get(&(origin, id)) {
+        let (key, next) = ((origin, id), JobId::new(self.jobs.len()));
+        if let Some((_, job)) = self.last_job.filter(|last| last.0 == key) {
             return job;
         }
-        let call = self.call(calls, origin, id.call());
-        let job = JobId::push(
-            &mut self.jobs,
-            Job { id, call, submit: None, async_span: None, done: OPEN },
-        );
-        self.job_ids.insert((origin, id), job);
-        job
+        let job = *self.job_ids.entry(key).or_insert(next);
+        if job == next {
+            let call = self.call(calls, origin, id.call());
+            self.jobs.push(Job { id, call, submit: None, async_span: None, done: OPEN });
+        }
+        self.last_job.insert((key, job)).1
     }
 
     fn capture(&mut self, origin: Origin) -> u32 {

@@ -17,6 +17,7 @@ mod sort;
 mod thefts;
 mod threads;
 mod tracks;
+mod waits;
 
 pub use builder::TimelineBuilder;
 pub use ownership::Ownership;

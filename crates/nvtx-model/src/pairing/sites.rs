@@ -17,6 +17,8 @@ pub(super) struct Sites {
     /// Guesses, by the address of the name. Readers keep their names in tables, so most are right, and
     /// checking one is cheaper than hashing two texts and a site.
     guesses: [Option<SiteId>; 256],
+    /// The result of the last change, which the next one often has too.
+    changed_to: usize,
     /// What [`Self::amend`] works in, kept for its memory.
     draft: (Schema, IndexMap<Symbol, Option<Value<Symbol>>, RandomState>),
 }
@@ -24,13 +26,17 @@ pub(super) struct Sites {
 impl Default for Sites {
     fn default() -> Self {
         let (all, schemas, draft) = Default::default();
-        Self { all, schemas, guesses: [None; 256], draft }
+        Self { all, schemas, guesses: [None; 256], changed_to: 0, draft }
     }
+}
+
+fn slot(name: &str) -> usize {
+    name.as_ptr().addr() / 16 % 256
 }
 
 impl Sites {
     /// Returns the site, and its domain.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_or_add(
         &mut self,
         attributes: &Attributes<&str>,
@@ -40,8 +46,7 @@ impl Sites {
         let &Attributes { domain, name, category, color, payload, location, .. } = attributes;
         let (file, line) = location.unwrap_or_default();
         let payload_type = payload.map_or(0, |payload| payload.to_raw().0);
-        let guess = &mut self.guesses[name.as_ptr().addr() / 16 % 256];
-        if let Some(id) = *guess
+        if let Some(id) = self.guesses[slot(name)]
             && let site = &self.all[id.get()]
             && (site.category, site.color, site.payload_type, site.shape, site.line)
                 == (category, color, payload_type, shape, line)
@@ -51,6 +56,20 @@ impl Sites {
         {
             return (id, site.domain);
         }
+        self.add(attributes, shape, symbols)
+    }
+
+    #[inline(never)]
+    fn add(
+        &mut self,
+        attributes: &Attributes<&str>,
+        shape: Shape,
+        symbols: &mut Symbols,
+    ) -> (SiteId, Symbol) {
+        let &Attributes { domain, name, category, color, payload, location, .. } = attributes;
+        let (file, line) = location.unwrap_or_default();
+        let payload_type = payload.map_or(0, |payload| payload.to_raw().0);
+        let guess = &mut self.guesses[slot(name)];
         let [domain, name, file] = [domain, name, file].map(|text| symbols.intern(text));
         let site = SiteRow {
             domain,
@@ -74,7 +93,10 @@ impl Sites {
     pub(super) fn change(&mut self, span: &mut SpanRow, change: impl FnOnce(&mut SiteRow)) {
         let mut site = *self.of(span);
         change(&mut site);
-        span.site = SiteId::new(self.all.insert_full(site).0);
+        if self.all.get_index(self.changed_to) != Some(&site) {
+            self.changed_to = self.all.insert_full(site).0;
+        }
+        span.site = SiteId::new(self.changed_to);
     }
 
     /// Gives a span these fields, in place of any that it has by their names.
@@ -117,6 +139,10 @@ impl Sites {
                 (reserved::FILE, Some(Value::Text(text))) => site.file = text,
                 (reserved::LINE, Some(Value::Number(number))) => site.line = small(number),
                 (reserved::KEY | reserved::ID, _) => {}
+                (reserved::CPU, _) => {
+                    site.has_cpu = true;
+                    all.insert(name, value);
+                }
                 _ => drop(all.insert(name, value)),
             }
         }

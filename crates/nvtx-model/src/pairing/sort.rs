@@ -60,6 +60,7 @@ pub(super) fn sort_tables(timeline: &mut Timeline) {
         thefts,
         edges,
         capture_of_root,
+        polled,
         task_of_span,
         ..
     } = timeline;
@@ -74,7 +75,9 @@ pub(super) fn sort_tables(timeline: &mut Timeline) {
         edges.iter_mut().flat_map(|edge| &mut edge.ends).flatten().flat_map(|end| &mut end.2),
     );
     moves.update(capture_of_root.iter_mut().map(|(span, _)| span));
+    moves.update(polled.iter_mut().map(|(span, _)| span));
     moves.apply(spans);
+    polled.sort_unstable_by_key(|&(span, _)| span);
     spans.truncate(spans.partition_point(|span| span.start != OPEN));
     capture_of_root.sort_unstable();
 

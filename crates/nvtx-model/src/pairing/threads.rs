@@ -52,7 +52,10 @@ impl Threads {
 
     fn switch_to(&mut self, id: ThreadId) {
         let track = self.tracks.entry(id).or_insert_with(|| {
-            let track = TrackId::push(&mut self.timeline.threads, ThreadRow { id, name: None });
+            let track = TrackId::push(
+                &mut self.timeline.threads,
+                ThreadRow { id, name: None, clock: Default::default() },
+            );
             self.states.push(ThreadState::new(id, track));
             track
         });
@@ -179,8 +182,8 @@ impl Threads {
     fn hand_over(&mut self, thread: usize, closer: Closer, sequel: SpanId, is_guard: bool) {
         let state = &mut self.states[thread];
         let span = if is_guard {
-            state.frames.change_closer(closer, Closer::End(state.last_started));
-            state.pushed.change_closer(closer, Closer::End(state.last_started))
+            state.frames.change_closer(closer, Closer::End(sequel));
+            state.pushed.change_closer(closer, Closer::End(sequel))
         } else {
             state.frames.close(closer);
             state.pushed.close(closer)
@@ -213,7 +216,7 @@ impl Threads {
     ) -> SpanId {
         let (span, _) = self.add_span(thread, attributes, Shape::StartEnd);
         let state = &mut self.states[thread];
-        (state.previous, state.last_started) = (Previous::Opened(span, state.context()), id);
+        state.previous = Previous::Opened(span, state.context());
         let pid = state.id.pid;
         match self.halves.insert((pid, id), Half::Start(span)) {
             Some(Half::End(end)) if end >= state.now => {
@@ -236,7 +239,7 @@ impl Threads {
                 let row = &mut self.timeline.spans[span];
                 row.end = time.max(row.start);
                 if !self.continued.is_empty() {
-                    self.release_guard(span, id);
+                    self.release_guard(span);
                 }
                 return self.give_late(thread, time, Target::Span(span));
             }
@@ -251,13 +254,13 @@ impl Threads {
     }
 
     /// If `sequel`, which has ended, continued a guard, takes that off its thread's stack.
-    fn release_guard(&mut self, sequel: SpanId, id: u64) {
+    fn release_guard(&mut self, sequel: SpanId) {
         let SpanRow { track, end, .. } = self.timeline.spans[sequel];
         let state = &mut self.states[track.get()];
-        if state.frames.close(Closer::End(id)).is_some() {
+        if state.frames.close(Closer::End(sequel)).is_some() {
             state.now = state.now.max(end);
             state.credit_innermost(&mut self.timeline.spans);
-            state.pushed.close(Closer::End(id));
+            state.pushed.close(Closer::End(sequel));
         }
     }
 

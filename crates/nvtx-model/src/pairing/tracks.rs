@@ -6,7 +6,7 @@ use nvtx_protocol::Payload;
 
 use crate::event::{Event, EventKind, ThreadId};
 use crate::symbols::Symbol;
-use crate::tables::{CounterRow, Timeline};
+use crate::tables::{Clock, CounterRow, Timeline};
 
 /// A process, and a counter's domain, name and unit.
 type CounterKey = (u32, [Symbol; 3]);
@@ -15,6 +15,7 @@ type CounterKey = (u32, [Symbol; 3]);
 pub(super) struct Tracks {
     thread_names: HashMap<ThreadId, Symbol>,
     os_thread_names: HashMap<ThreadId, Symbol>,
+    clocks: HashMap<ThreadId, Clock>,
     samples: IndexMap<CounterKey, Vec<(u64, Payload)>, foldhash::fast::RandomState>,
 }
 
@@ -55,11 +56,24 @@ impl Tracks {
         }
     }
 
-    pub(super) fn finish(self, timeline: &mut Timeline) {
+    /// `previous` is the time of the thread's last event.
+    pub(super) fn read_clock(
+        &mut self,
+        thread: ThreadId,
+        previous: u64,
+        time: u64,
+        cpu: u64,
+        preempted: Option<u64>,
+    ) {
+        self.clocks.entry(thread).or_default().read(previous, time, cpu, preempted);
+    }
+
+    pub(super) fn finish(mut self, timeline: &mut Timeline) {
         let Timeline { threads, counters, sources, symbols, .. } = timeline;
         for thread in threads {
             let name = self.thread_names.get(&thread.id).or(self.os_thread_names.get(&thread.id));
             thread.name = name.copied();
+            thread.clock = self.clocks.remove(&thread.id).unwrap_or_default();
             sources.entry(thread.id.pid).or_default();
         }
         for ((pid, [domain, name, unit]), mut samples) in self.samples {

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::time::Duration;
 
-use nvtx_protocol::Payload;
-
 use super::views::{Call, Range, Task, Thread};
 use crate::event::Color;
 use crate::tables::{CallRow, Groups, OPEN, RunRow, TaskRow, Timeline, TrackId};
@@ -103,18 +101,13 @@ impl fmt::Debug for Call<'_> {
 }
 
 impl<'a> Task<'a> {
-    fn row(self) -> &'a TaskRow {
+    pub(super) fn row(self) -> &'a TaskRow {
         &self.timeline.tasks[self.row_id]
     }
 
-    fn runs(self) -> &'a [RunRow] {
+    pub(super) fn runs(self) -> &'a [RunRow] {
         let runs = &self.row().runs;
         &self.timeline.runs[runs.start as usize..runs.end as usize]
-    }
-
-    /// The payload that its ranges have if the user gave them none: the call's index.
-    pub(super) fn default_payload(self) -> Option<Payload> {
-        (!self.row().has_own_payload).then(|| Payload::U64(self.call().index().into()))
     }
 
     /// The call that it works for.

@@ -43,6 +43,12 @@ macro_rules! fields {
 
             /// Its fields with their latest values, in the order in which they were first given.
             pub fn fields(self) -> impl Iterator<Item = (&'a str, Value<&'a str>)> + Clone {
+                self.all_fields().filter(|&(name, _)| name != reserved::CPU)
+            }
+
+            pub(super) fn all_fields(
+                self,
+            ) -> impl Iterator<Item = (&'a str, Value<&'a str>)> + Clone {
                 let (timeline, first) = (self.timeline, self.row().word as usize);
                 let schema = self.schema().filter(|_| self.site().has_fields).into_iter();
                 let fields =

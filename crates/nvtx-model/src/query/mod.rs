@@ -8,6 +8,7 @@ mod failure;
 mod fields;
 mod range;
 mod thread;
+mod time;
 mod timeline;
 mod tree;
 mod views;

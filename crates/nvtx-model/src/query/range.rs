@@ -6,7 +6,6 @@ use std::time::Duration;
 use nvtx_protocol::Payload;
 
 use super::views::{Call, Mark, Range, Task, Thread};
-use crate::cover::Cover;
 use crate::event::{Color, RangeKind};
 use crate::tables::{Id, OPEN, Shape, SiteRow, SpanRow, look_up};
 
@@ -40,9 +39,7 @@ macro_rules! attributes {
             #[must_use]
             #[inline]
             pub fn payload(self) -> Option<Payload> {
-                let (site, word) = (self.site(), self.row().word);
-                let bits = if site.has_fields { self.timeline.values[word as usize] } else { word };
-                Payload::from_raw(site.payload_type, bits)
+                self.row().payload(self.site(), &self.timeline.values)
             }
 
             /// The colour.
@@ -156,55 +153,11 @@ impl<'a> Range<'a> {
         Some(self.end()? - self.start())
     }
 
-    /// The part of its duration in which its thread, waiting inside it, ran tasks of other calls.
-    /// That time is theirs, and statistics leave it out.
-    #[must_use]
-    pub fn stolen(self) -> Duration {
-        Duration::from_nanos(self.thefts().map(|(start, end)| end - start).sum())
-    }
-
-    /// The intervals of its [`stolen`](Self::stolen) time, in order.
-    #[doc(hidden)]
-    #[inline]
-    pub fn thefts(self) -> impl Iterator<Item = (u64, u64)> + Clone {
-        let SpanRow { track, call, start, end, .. } = *self.row();
-        let call = call.filter(|_| self.site().shape == Shape::PushPop);
-        self.timeline.thefts_in(track, call, start, end)
-    }
-
     /// Whether it ends only because its process exited, cleanly, while it was open.
     #[must_use]
     #[inline]
     pub fn is_cut_short(self) -> bool {
         self.site().is_cut_short
-    }
-
-    /// Its own time; `None` if it never closed.
-    ///
-    /// For a pushed range, that is the time in which no later pushed range was open on its thread,
-    /// and none was [stolen](Self::stolen).
-    /// For a start/end range, it is the time in which no range inside it was open. What a start/end
-    /// range inside it leaves running does not count, which keeps the work linear.
-    #[must_use]
-    pub fn exclusive(self) -> Option<Duration> {
-        let duration = self.duration()?;
-        let SpanRow { start, end, innermost, .. } = *self.row();
-        if self.kind() == RangeKind::PushPop {
-            return Some(Duration::from_nanos(innermost));
-        }
-        // What it awaits begins inside one of its polls, and outlasts that.
-        let (mut inside, mut next): (Vec<_>, _) = (self.children().collect(), 0);
-        while let Some(&range) = inside.get(next) {
-            if range.kind() == RangeKind::PushPop {
-                inside.extend(range.children());
-            }
-            next += 1;
-        }
-        inside.sort_unstable_by_key(|range| range.row_id);
-        let mut cover = Cover::starting_at(start);
-        let rows = inside.into_iter().map(Range::row);
-        let covered = rows.map(|row| cover.add(row.start, row.end.min(end))).sum();
-        Some(duration - Duration::from_nanos(covered))
     }
 
     /// For how long it and `other` were both open. One that never closed lasts to the trace's end.
@@ -224,11 +177,20 @@ impl<'a> Range<'a> {
         self.timeline.children_of(self.row_id).iter().filter_map(|&row| self.timeline.mark_at(row))
     }
 
+    /// Whether it shows a run or poll of a task.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_task(self) -> bool {
+        self.site().is_task
+    }
+
     /// The task that it shows a run or poll of.
     #[must_use]
     #[inline]
     pub fn task(self) -> Option<Task<'a>> {
-        look_up(&self.timeline.task_of_span, self.row_id).map(|task| Task::new(self.timeline, task))
+        let task =
+            self.site().is_task.then(|| look_up(&self.timeline.task_of_span, self.row_id))??;
+        Some(Task::new(self.timeline, task))
     }
 
     /// The range that stands for all the polls of its future; itself, if it is no poll.
@@ -242,7 +204,7 @@ impl<'a> Range<'a> {
     #[inline]
     #[doc(hidden)]
     pub fn is_further_poll(self) -> bool {
-        self != self.first_of_its_future()
+        self.site().is_later_poll || self.is_poll() && self.row().parent.is_some()
     }
 
     /// Its end or, if it shows a task, the task's, which may be many polls later.
@@ -254,12 +216,12 @@ impl<'a> Range<'a> {
     #[inline]
     #[doc(hidden)]
     pub fn own_payload(self) -> Option<Payload> {
-        self.payload()
-            .filter(|&payload| self.task().and_then(Task::default_payload) != Some(payload))
+        self.payload().filter(|_| !self.site().has_default_payload)
     }
 
     /// Whether it is one poll of its parent, an async function annotated with `polls`.
     #[must_use]
+    #[inline]
     pub fn is_poll(self) -> bool {
         self.site().is_poll
     }

@@ -57,6 +57,14 @@ impl Timeline {
             .iter()
             .flat_map(|schema| &schema.fields)
             .map(|&(name, _)| self.symbols.text(name))
+            .filter(|&name| name != crate::event::reserved::CPU)
+    }
+
+    /// The range that has this [position](Range::position).
+    #[doc(hidden)]
+    #[inline]
+    pub fn range_by_position(&self, position: usize) -> Range<'_> {
+        Range::new(self, SpanId::new(position))
     }
 
     /// Whether it may have a start/end range.

@@ -1,10 +1,13 @@
 //! The tables of a timeline. `pairing` fills them, and `query` reads them.
 
+mod clock;
 mod id;
 mod rows;
 mod site;
 mod timeline;
 
+pub use clock::CpuTime;
+pub(crate) use clock::{Clock, Polled};
 pub(crate) use id::{Groups, Id, LIMIT, ids, look_up};
 pub(crate) use rows::*;
 pub(crate) use site::{Field, Schema, SchemaId, Shape, SiteId, SiteRow, encode};

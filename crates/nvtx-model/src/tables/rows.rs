@@ -4,8 +4,9 @@ use std::ops;
 
 use nvtx_protocol::Payload;
 
+use super::clock::Clock;
 use super::id::{Id, ids};
-use super::site::SiteId;
+use super::site::{SiteId, SiteRow};
 use crate::event::{Ending, ThreadId};
 use crate::symbols::Symbol;
 
@@ -37,6 +38,16 @@ pub(crate) struct SpanRow {
 
 const _: () = assert!(size_of::<SpanRow>() == 48);
 
+impl SpanRow {
+    #[inline]
+    pub(crate) fn payload(&self, site: &SiteRow, values: &[u64]) -> Option<Payload> {
+        Payload::from_raw(
+            site.payload_type,
+            if site.has_fields { values[self.word as usize] } else { self.word },
+        )
+    }
+}
+
 /// A process of one recording.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SourceRow {
@@ -47,10 +58,11 @@ pub(crate) struct SourceRow {
     pub ending: Option<(u64, Ending)>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ThreadRow {
     pub id: ThreadId,
     pub name: Option<Symbol>,
+    pub clock: Clock,
 }
 
 /// A counter of one process, with its samples.
@@ -92,7 +104,6 @@ pub(crate) struct TaskRow {
     /// When, and on which thread.
     pub submit: Option<(u64, TrackId)>,
     pub runs: ops::Range<u32>,
-    pub has_own_payload: bool,
     pub is_cut_short: bool,
     pub end: u64,
 }

@@ -29,8 +29,15 @@ pub(crate) struct SiteRow {
     pub schema: Option<SchemaId>,
     /// Whether its spans have their payloads and fields among the timeline's values.
     pub has_fields: bool,
+    /// Whether one of those fields is a CPU time.
+    pub has_cpu: bool,
     /// Whether each is one poll of an async range.
     pub is_poll: bool,
+    /// Whether each is a run or poll of a task; and then whether it is not its first, and whether its
+    /// payload is only its call's index.
+    pub is_task: bool,
+    pub is_later_poll: bool,
+    pub has_default_payload: bool,
     /// Whether each is right inside a task that a filter hid.
     pub in_hidden_task: bool,
     /// Whether each ends only because its process did.

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use super::clock::Polled;
 use super::id::Groups;
 use super::rows::*;
 use super::site::{Schema, SiteRow};
@@ -34,6 +35,10 @@ pub struct Timeline {
     pub(crate) runs: Vec<RunRow>,
     /// By thread, call and start, the longest first.
     pub(crate) thefts: Vec<TheftRow>,
+    /// By span, the polls of each async range, if there are tasks or CPU clocks.
+    pub(crate) polled: Vec<(SpanId, Polled)>,
+    /// By span, the time that a pushed range was blocked while its tasks were outstanding.
+    pub(crate) awaited: Vec<(SpanId, u64)>,
     pub(crate) edges: Vec<EdgeRow>,
     /// The task that a span is a run of, by span.
     pub(crate) task_of_span: Vec<(SpanId, TaskId)>,
@@ -67,6 +72,7 @@ impl Timeline {
         end: u64,
     ) -> impl Iterator<Item = (u64, u64)> + Clone {
         let (mut rest, mut reached) = (&self.thefts[..], start);
+        let call = call.filter(|_| !rest.is_empty());
         std::iter::from_fn(move || {
             let from = (track, call?, reached);
             rest = &rest

@@ -2,6 +2,7 @@
 
 mod calls;
 mod continued;
+mod cpu;
 mod exits;
 mod fields;
 mod gate;

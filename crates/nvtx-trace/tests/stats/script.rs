@@ -75,6 +75,11 @@ impl Script {
         self.event(time, EventKind::Mark(Attributes::new(domain, name)))
     }
 
+    /// A reading of this thread's clock, of which `preempted` is not known.
+    pub fn clock(&mut self, time: u64, cpu: u64) -> &mut Self {
+        self.event(time, EventKind::CpuClock { cpu, preempted: None })
+    }
+
     /// Opens a call, which `pop` closes.
     pub fn call(&mut self, time: u64, name: &str, index: u32) -> &mut Self {
         self.push(time, name).link(time, Link::Call, index.into())

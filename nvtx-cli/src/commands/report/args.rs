@@ -76,6 +76,7 @@ pub(super) enum Sort {
     #[value(alias = "inclusive")]
     Total,
     Exclusive,
+    Cpu,
     Count,
     Mean,
     Median,
@@ -91,8 +92,8 @@ impl Kind {
     fn sorts(self) -> &'static [Sort] {
         use Sort::*;
         match self {
-            Self::Ranges => &[Total, Exclusive, Count, Mean, Median, P99, Max, Name],
-            Self::Calls => &[Total, Count, Mean, Median, P99, Max, Wait, Name],
+            Self::Ranges => &[Total, Exclusive, Cpu, Count, Mean, Median, P99, Max, Name],
+            Self::Calls => &[Total, Cpu, Count, Mean, Median, P99, Max, Wait, Name],
             Self::Threads => &[Busy, Idle, Count, Name],
             Self::Marks => &[Count, Name],
             Self::Counters => &[Name, Count],
@@ -111,7 +112,7 @@ impl Sort {
             Self::Median => durations.median().as_nanos(),
             Self::P99 => durations.p99().as_nanos(),
             Self::Max => durations.max().as_nanos(),
-            Self::Name | Self::Exclusive | Self::Wait | Self::Busy | Self::Idle => 0,
+            Self::Name | Self::Cpu | Self::Exclusive | Self::Wait | Self::Busy | Self::Idle => 0,
         }
     }
 }

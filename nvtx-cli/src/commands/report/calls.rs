@@ -33,6 +33,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let with_domains = differ(groups.iter().map(|group| &group.domain));
     let figure = |group: &CallGroup| match job.sort() {
         Sort::Wait => mean_wait(group.wait, group.tasks).unwrap_or_default().as_nanos(),
+        Sort::Cpu => group.cpu.unwrap_or_default().as_nanos(),
         other => other.figure(&group.durations),
     };
     let omitted = job.rank(&mut groups, figure, |a, b| {
@@ -76,6 +77,7 @@ fn summary<'a>(
         .both("Peak", "peak_parallelism", |group| group.peak_parallelism)
         .programs("unfinished", |group| group.unfinished)
         .rare("Cut short", "cut_short", |group| group.cut_short)
+        .known("CPU", "cpu_ns", |group| group.cpu)
 }
 
 fn list<'a>(job: &Job<'_>, calls: &'a [SlowCall<'a>], with_domains: bool) -> Table<'a> {

@@ -17,6 +17,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let figure = |row: &&RangeStats| match job.sort() {
         Sort::Total => row.inclusive.as_nanos(),
         Sort::Exclusive => row.exclusive.as_nanos(),
+        Sort::Cpu => row.cpu.unwrap_or_default().as_nanos(),
         other => other.figure(&row.durations),
     };
     let omitted = job.rank(&mut rows, figure, |a, b| a.key.cmp(&b.key));
@@ -32,6 +33,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .both("Count", "count", |row| row.durations.count())
         .both("Inclusive", "inclusive_ns", |row| row.inclusive)
         .both("Exclusive", "exclusive_ns", |row| row.exclusive)
+        .when(job.args.format.is_for_people(), |columns| columns.known("CPU", "", |row| row.cpu))
         .people("Share", |row| Cell::Share(share(row)))
         .people("", |row| Cell::Bar(share(row)))
         .both("Mean", "mean_ns", |row| row.durations.mean())
@@ -54,6 +56,8 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .rare("Cancelled", "cancelled", |row| row.cancelled)
         .rare("Cut short", "cut_short", |row| row.cut_short)
         .when(is_stolen_shown, |columns| columns.both("Stolen", "stolen_ns", |row| row.stolen))
+        .programs("cpu_ns", |row| row.cpu)
+        .programs("preempted_ns", |row| row.preempted)
         .programs("source_file", |row| row.location.as_ref().map(|(file, _)| &**file))
         .programs("source_line", |row| {
             row.location.as_ref().map(|&(_, line)| Cell::Id(line.into()))

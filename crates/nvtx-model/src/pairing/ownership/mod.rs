@@ -60,7 +60,7 @@ impl Ownership {
     }
 }
 
-/// A thread or category may have been named by anybody, at any time.
+/// A thread or category may have been named by anybody, at any time, and its clock read.
 fn keep_needed_names<'a>(events: impl Iterator<Item = Event<&'a str>> + Clone, owned: &mut [bool]) {
     let (mut threads, mut categories) = (HashSet::default(), HashSet::default());
     for (event, _) in events.clone().zip(&*owned).filter(|&(_, &owned)| owned) {
@@ -79,6 +79,7 @@ fn keep_needed_names<'a>(events: impl Iterator<Item = Event<&'a str>> + Clone, o
             EventKind::NameThread { tid, .. } | EventKind::OsThreadName { tid, .. } => {
                 threads.contains(&tid)
             }
+            EventKind::CpuClock { .. } => threads.contains(&event.thread.tid),
             EventKind::NameCategory { domain, category, .. } => {
                 categories.contains(&(domain, category))
             }
