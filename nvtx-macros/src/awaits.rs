@@ -24,7 +24,7 @@ pub(crate) fn wrap(private: &TokenStream, body: &[TokenTree]) -> Option<Vec<Toke
             word if is_word(Some(word), "await") => {
                 let dot = done.pop().filter(|dot| is_punct(Some(dot), "."))?;
                 let start = start_of_operand(&done, &wrapped_at)?;
-                let future = fragment::join(&done.split_off(start));
+                let future = as_argument(&done.split_off(start));
                 wrapped_at.retain(|&earlier| earlier < start);
                 wrapped_at.push(start);
                 let [pinned, tracker] = ["future", "tracker"].map(local);
@@ -41,6 +41,14 @@ pub(crate) fn wrap(private: &TokenStream, body: &[TokenTree]) -> Option<Vec<Toke
         at += 1;
     }
     Some(done)
+}
+
+/// Parentheses that an operand needed are not the user's to remove from an argument.
+fn as_argument(operand: &[TokenTree]) -> TokenStream {
+    match as_group(operand.first(), Delimiter::Parenthesis).filter(|_| operand.len() == 1) {
+        Some(group) => tokens::parenthesize(group.stream(), group.span()).into(),
+        None => fragment::join(operand),
+    }
 }
 
 /// The place after the item or closure that begins at `at`, whose code cannot suspend ours.

@@ -2,6 +2,8 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use nvtx_runtime::{Domain, nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
 
@@ -16,6 +18,9 @@ const NONE: Allocations = Allocations { count: 0 };
 
 thread_local!(static ALLOCATIONS: Cell<Allocations> = const { Cell::new(NONE) });
 
+/// What the whole process has allocated and not freed.
+pub static HELD_BYTES: AtomicUsize = AtomicUsize::new(0);
+
 struct Counting;
 
 #[global_allocator]
@@ -25,11 +30,13 @@ static ALLOCATOR: Counting = Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(Allocations { count: ALLOCATIONS.get().count + 1 });
+        HELD_BYTES.fetch_add(layout.size(), Relaxed);
         // SAFETY: the caller keeps the same contract.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        HELD_BYTES.fetch_sub(layout.size(), Relaxed);
         // SAFETY: the caller keeps the same contract.
         unsafe { System.dealloc(pointer, layout) }
     }

@@ -167,6 +167,82 @@ fn functions_that_end_in_an_async_block() {
 }
 
 #[test]
+fn functions_that_return_a_future_in_another_way() {
+    type ReplyFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
+    #[nvtx_range(name = "opaque")]
+    fn opaque() -> impl Future<Output = ()> + Send {
+        nvtx_mark!("making");
+        body()
+    }
+
+    #[nvtx_range(name = "aliased")]
+    fn aliased<T>(future: ReplyFuture<'_, T>) -> ReplyFuture<'_, T> {
+        future
+    }
+
+    macro_rules! give_up {
+        () => {
+            return body().boxed()
+        };
+    }
+
+    #[nvtx_range(name = "early")]
+    fn early(way: u8) -> Boxed {
+        match way {
+            0 => return Box::pin(body()),
+            1 => give_up!(),
+            _ => {}
+        }
+        Box::pin(async { body().await })
+    }
+
+    assert_covers_its_future("opaque", opaque);
+    assert_covers_its_future("aliased", || aliased(Box::pin(body())));
+    (0..3).for_each(|way| assert_covers_its_future("early", || early(way)));
+}
+
+#[test]
+fn a_closure_that_returns_another_future_early_is_a_task_either_way() {
+    let trace = trace_of(|| {
+        let job = nvtx_task!(|is_early: bool| -> Boxed {
+            if is_early {
+                return body().boxed();
+            }
+            Box::pin(async { body().await })
+        });
+        [true, false].map(job).map(block_on)
+    });
+    assert_eq!(trace.tasks().count(), 2);
+    trace.assert_count("task", 2);
+    assert!(trace.marks().all(|mark| mark.parent().is_some_and(|range| range.name() == "task")));
+}
+
+#[test]
+fn sync_covers_only_the_making_and_so_does_a_function_that_spawns() {
+    #[nvtx_range(name = "making", sync)]
+    fn making() -> std::future::Ready<()> {
+        std::future::ready(())
+    }
+
+    #[nvtx_range(name = "spawning")]
+    fn spawning(runtime: &tokio::runtime::Runtime) -> tokio::task::JoinHandle<()> {
+        runtime.spawn(async {})
+    }
+
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let trace = trace_of(|| {
+        (
+            nvtx_task!(sync, || making())(),
+            nvtx_task!(|| runtime.spawn(async {}))(),
+            spawning(&runtime),
+        )
+    });
+    assert_eq!(crate::names(&trace), ["task", "making", "task", "spawning"]);
+    assert!(trace.ranges().all(|range| range.kind() == RangeKind::PushPop));
+}
+
+#[test]
 fn an_async_fn_that_returns_a_closure() {
     #[nvtx_range(name = "maker", color = auto)]
     async fn maker() -> impl Fn(&str) -> &str {
@@ -177,6 +253,7 @@ fn an_async_fn_that_returns_a_closure() {
 
     let trace = trace_of(|| (nvtx_mark!("before"), block_on(maker()), nvtx_mark!("after")));
     assert_eq!(marks_during(&trace, trace.range("maker")), ["first", "second"]);
+    assert_eq!(trace.range("maker").marks().count(), 2);
     assert_eq!(trace.range("task").call(), trace.range("maker").call());
 }
 

@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::fmt;
 
-use nvtx_runtime::{Domain, nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
+use nvtx_runtime::{
+    Domain, nvtx_counter, nvtx_mark, nvtx_range, nvtx_record, nvtx_scope, nvtx_task,
+};
 
 use crate::allocations::allocations_in;
 use crate::support::{block_on, in_own_process, pause};
@@ -33,6 +35,10 @@ fn every_form(spy: &Spy) {
 
     nvtx_scope!("{spy}", payload = spy.look());
     nvtx_mark!("{spy}", payload = spy.look());
+    nvtx_scope!("fields", fields(number = spy.look(), %spy));
+    nvtx_record!(number = spy.look());
+    nvtx_counter!("counter", spy.look());
+    nvtx_task!(fields(%spy, own = own.look()), |own: &Spy| ())(spy);
     nvtx_task!(name = "{spy}", payload = spy.look(), || ())();
     nvtx_task!(name = "{own}", payload = own.look(), |own: &Spy| ())(spy);
     block_on(later(spy));
@@ -57,6 +63,6 @@ fn nothing_is_evaluated_or_allocated() {
 #[test]
 fn with_a_tool_each_value_is_evaluated_once() {
     let ((evaluations, allocations), _) = nvtx_capture::capture(evaluations_and_allocations);
-    assert_eq!(evaluations, 16);
+    assert_eq!(evaluations, 22);
     assert!(allocations > 0);
 }

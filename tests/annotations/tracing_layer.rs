@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use nvtx_capture::Trace;
+use nvtx_capture::{Trace, Value};
 use nvtx_runtime::tracing::{NvtxConfig, NvtxLayer};
 use nvtx_runtime::{nvtx_mark, nvtx_range};
 use tracing::field::Empty;
@@ -68,6 +68,25 @@ fn a_late_field_shows_from_the_next_enter() {
 }
 
 #[test]
+fn a_spans_fields_are_typed_and_do_not_split_its_row() {
+    let trace = through(NvtxLayer::default().with_payload_field("bytes"), || {
+        for id in 0..3 {
+            let span = info_span!("serve", id, ok = true, path = "/a", rows = Empty, bytes = Empty);
+            span.in_scope(|| span.record("rows", 2.5).record("bytes", 4096_u64));
+        }
+    });
+    let last = trace.range("serve{id=2,ok=true,path=/a}");
+    let fields: Vec<_> = last.fields().collect();
+    let [id, rows] = [2_i64.into(), 2.5.into()].map(Value::Number);
+    assert_eq!(
+        fields,
+        [("id", id), ("ok", Value::Bool(true)), ("path", Value::Text("/a")), ("rows", rows)]
+    );
+    assert_eq!((last.payload(), last.file()), (Some(4096_u64.into()), Some(file!())));
+    assert_eq!(nvtx_capture::stats::ranges(&trace).named("serve").unwrap().count(), 3);
+}
+
+#[test]
 fn spans_above_the_level_are_not_formatted() {
     let work = || {
         let _shown = info_span!("info").entered();
@@ -92,6 +111,7 @@ fn a_guard_dropped_out_of_order_closes_no_other_range() {
         nvtx_runtime::nvtx_mark!("neither");
     });
     assert_eq!(marks_during(&trace, trace.range("second")), ["still second"]);
+    assert_eq!(marks_during(&trace, trace.range("first")), [""; 0]);
 }
 
 #[test]

@@ -6,10 +6,13 @@ macro_rules! programs {
         programs! {
             @all in $folder:
             $($(#[$lints])* $name,)*
+            async_chains,
             async_closures,
             async_drop_order,
             async_parameters,
             async_return_types,
+            await_operands,
+            checked_results,
             forbidden_lints,
             future_sizes,
             held_jobs,

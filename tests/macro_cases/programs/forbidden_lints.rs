@@ -31,7 +31,7 @@
 )]
 use std::future::Future;
 
-use nvtx_runtime::{Domain, nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
+use nvtx_runtime::{Domain, nvtx_counter, nvtx_mark, nvtx_range, nvtx_record, nvtx_scope, nvtx_task};
 
 use crate::support::{block_on, pause, poll_once};
 
@@ -86,6 +86,24 @@ fn by_hand(value: u8) -> impl Future<Output = u8> {
     async move { doubled }
 }
 
+#[nvtx_range(name = "parse {text}", err, fields(%text, digits = text.len(), valid = _))]
+fn with_fields(text: &str) -> Result<u8, std::num::ParseIntError> {
+    nvtx_counter!("digits", text.len(), unit = "bytes");
+    nvtx_record!(valid = !text.is_empty());
+    nvtx_scope!("scope", fields(?text, number = _));
+    let number = nvtx_task!(fields(text, part), |part: &str| {
+        nvtx_record!(size = part.len());
+        part.parse()
+    })(text)?;
+    nvtx_record!(number, payload = number);
+    Ok(number)
+}
+
+#[nvtx_range(err)]
+fn forwarded(text: &str) -> impl Future<Output = Result<u8, std::num::ParseIntError>> {
+    std::future::ready(with_fields(text))
+}
+
 struct Meter(Vec<u8>);
 
 #[nvtx_range(payload = self.0.len())]
@@ -108,5 +126,6 @@ pub fn main() {
     assert_eq!(block_on(part_of_a_pattern((1, 2))), 3);
     assert!(poll_once(Box::pin(forever()).as_mut()).is_pending());
     assert_eq!(block_on(by_hand(2)), 4);
+    assert_eq!(block_on(forwarded("7")), Ok(7));
     assert_eq!(block_on(Meter(values).into_first()), 1);
 }
