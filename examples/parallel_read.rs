@@ -13,8 +13,10 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use nvtx_runtime::{nvtx_range, nvtx_task};
+use nvtx_runtime::{nvtx_counter, nvtx_range, nvtx_record, nvtx_task};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const READS: u64 = 4;
@@ -22,7 +24,7 @@ const TASKS_PER_READ: u64 = 4;
 const BUFFER: u64 = 1 << 20;
 
 /// Each call takes the next colour, and its tasks have that colour on whichever worker runs them.
-#[nvtx_range(payload = size, color = auto)]
+#[nvtx_range(payload = size, color = auto, fields(offset, adler32 = _), err)]
 fn read(pool: &ThreadPool, file: &File, offset: u64, size: u64) -> io::Result<Adler32> {
     let mut sums: Vec<_> = (0..TASKS_PER_READ).map(|_| Ok(Adler32::EMPTY)).collect();
     pool.scope(|scope| {
@@ -30,16 +32,20 @@ fn read(pool: &ThreadPool, file: &File, offset: u64, size: u64) -> io::Result<Ad
             scope.spawn(nvtx_task!(move |_| *sum = read_chunk(file, offset, size)));
         }
     });
-    sums.into_iter().try_fold(Adler32::EMPTY, |all, next| Ok(all.then(next?)))
+    let sum = sums.into_iter().try_fold(Adler32::EMPTY, |all, next| next.map(|next| all.then(next)))?;
+    nvtx_record!(adler32 = %format_args!("{:08x}", sum.value()));
+    Ok(sum)
 }
 
-#[nvtx_range(payload = size, color = inherit)]
+#[nvtx_range(payload = size, color = inherit, err)]
 fn read_chunk(file: &File, offset: u64, size: u64) -> io::Result<Adler32> {
+    static BYTES_READ: AtomicU64 = AtomicU64::new(0);
     let (mut sum, mut buffer) = (Adler32::EMPTY, vec![0; size.min(BUFFER) as usize]);
     for (offset, size) in split(offset, size, size.div_ceil(BUFFER)) {
         let bytes = &mut buffer[..size as usize];
         file.read_exact_at(bytes, offset)?;
         sum = sum.then(Adler32::of(bytes));
+        nvtx_counter!("read so far", BYTES_READ.fetch_add(size, Relaxed) + size, unit = "bytes");
     }
     Ok(sum)
 }

@@ -26,6 +26,8 @@ fn parallel_read_prints_zlibs_checksum_and_the_tree() {
             run(Command::new(example("parallel_read")).arg(&file).arg("--html").arg(&page));
         assert!(output.starts_with(&format!("adler32 {sum} ")), "{output}");
         assert_eq!(output.matches("\nread [parallel_read] call ").count(), 4, "{output}");
+        assert_eq!(output.matches(" offset=").count(), 4, "{output}");
+        assert_eq!(output.matches(" adler32=").count(), 4, "{output}");
         assert_eq!(output.matches("\n  task ").count(), 16, "{output}");
         assert!(fs::read_to_string(&page).unwrap().contains("<canvas"));
     }

@@ -21,6 +21,8 @@ thread_local!(static ALLOCATIONS: Cell<Allocations> = const { Cell::new(NONE) })
 /// What the whole process has allocated and not freed.
 pub static HELD_BYTES: AtomicUsize = AtomicUsize::new(0);
 
+thread_local!(pub static ON_NEXT_ALLOCATION: Cell<Option<fn()>> = const { Cell::new(None) });
+
 struct Counting;
 
 #[global_allocator]
@@ -30,6 +32,9 @@ static ALLOCATOR: Counting = Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(Allocations { count: ALLOCATIONS.get().count + 1 });
+        if let Some(hook) = ON_NEXT_ALLOCATION.take() {
+            hook();
+        }
         HELD_BYTES.fetch_add(layout.size(), Relaxed);
         // SAFETY: the caller keeps the same contract.
         unsafe { System.alloc(layout) }

@@ -36,6 +36,12 @@ fn a_counter_has_a_domain_a_unit_and_a_level_and_loses_no_digit() {
         .map(|it| (it.domain(), it.name(), it.unit(), it.values().collect::<Vec<_>>()))
         .collect();
     assert_eq!(seen.len(), 2);
-    assert!(seen.contains(&("memory", "free", "bytes", vec![Value::Number(u64::MAX.into())])), "{seen:?}");
-    assert!(seen.contains(&("annotations", "load", "", vec![Value::Number(0.25.into())])), "{seen:?}");
+    assert!(
+        seen.contains(&("memory", "free", "bytes", vec![Value::Number(u64::MAX.into())])),
+        "{seen:?}"
+    );
+    assert!(
+        seen.contains(&("annotations", "load", "", vec![Value::Number(0.25.into())])),
+        "{seen:?}"
+    );
 }

@@ -69,7 +69,7 @@ fn every_form_takes_fields_and_moves_nothing() {
         nvtx_mark!("mark", fields(%text));
         let job =
             nvtx_task!(name = "closure", fields(text, item, double = item * 2), |item: u8| ());
-        [1, 2].map(job);
+        [1, 2].into_iter().for_each(job);
         block_on(nvtx_task!(name = "future", fields(text), later(text.clone())));
         text
     }

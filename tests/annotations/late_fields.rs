@@ -66,7 +66,7 @@ fn a_value_may_come_from_another_thread_or_a_later_poll() {
         "
         sync [annotations] payload=1 thread=other
         async [annotations] done=true
-          task call 1 poll=2",
+          task poll=2",
     );
 }
 

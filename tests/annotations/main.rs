@@ -10,6 +10,7 @@ mod async_functions;
 mod async_scopes;
 mod counters;
 mod default_names;
+mod dropped_events;
 mod fields;
 mod filter;
 mod impl_blocks;

@@ -31,7 +31,7 @@ fn a_job_that_waits_behind_megabytes_of_names_keeps_its_name_and_fields() {
         let (path, filler) = ("a path that is too long to carry", "x".repeat(16_000));
         let trace = trace_of(|| {
             let job = nvtx_task!(name = "read {path}", fields(owner = path, size = 7), || ());
-            (0..300).for_each(|_| drop(nvtx_task!(name = "{filler}", || ())));
+            (0..300).for_each(|_| _ = nvtx_task!(name = "{filler}", || ()));
             job();
         });
         let task = trace.range(&format!("read {path}"));
@@ -46,7 +46,7 @@ fn a_future_whose_name_was_written_over_is_counted() {
         let (path, filler) = ("a path that is too long to carry", "x".repeat(16_000));
         let ((), trace) = nvtx_capture::capture(|| {
             let job = nvtx_task!(name = "read {path}", || async {});
-            (0..300).for_each(|_| drop(nvtx_task!(name = "{filler}", || ())));
+            (0..300).for_each(|_| _ = nvtx_task!(name = "{filler}", || ()));
             block_on(job());
         });
         assert_eq!((names(&trace), trace.faults().lost), (vec!["read {path}"], 1));

@@ -83,7 +83,7 @@ fn a_spans_fields_are_typed_and_do_not_split_its_row() {
         [("id", id), ("ok", Value::Bool(true)), ("path", Value::Text("/a")), ("rows", rows)]
     );
     assert_eq!((last.payload(), last.file()), (Some(4096_u64.into()), Some(file!())));
-    assert_eq!(nvtx_capture::stats::ranges(&trace).named("serve").unwrap().count(), 3);
+    assert_eq!(nvtx_capture::stats::ranges(&trace).named("serve").unwrap().durations.count(), 3);
 }
 
 #[test]

@@ -14,22 +14,6 @@ fn profile(lab: &Lab, arguments: &[&str]) -> Trace {
     lab.profile(&[&["./exported"], arguments].concat())
 }
 
-fn export(lab: &Lab, flag: &str) -> Trace {
-    lab.run(&[
-        "nsys",
-        "export",
-        "-t",
-        "sqlite",
-        "-f",
-        "true",
-        "-o",
-        "again",
-        flag,
-        "nsight.nsys-rep",
-    ]);
-    Trace::open(lab.path("again")).unwrap()
-}
-
 fn has_warning(trace: &Trace, text: &str) -> bool {
     trace.warnings().any(|warning| warning.contains(text))
 }
@@ -55,11 +39,11 @@ fn times_that_are_moved_or_tables_that_are_left_out_change_no_range() {
         "--ts-shift=-5000000000",
         "--tables=NVTX_EVENTS,StringIds,DIAGNOSTIC_EVENT",
     ] {
-        assert_eq!(times(&export(&lab, flag)), times(&plain), "{flag}");
+        assert_eq!(times(&lab.export(flag)), times(&plain), "{flag}");
     }
 
     // The machine has been up for more than a minute, since this test was compiled on it.
-    let bare = export(&lab, "--tables=NVTX_EVENTS,StringIds");
+    let bare = lab.export("--tables=NVTX_EVENTS,StringIds");
     let unclosed = bare.ranges().filter(|range| range.end().is_none());
     assert_eq!(unclosed.map(|range| range.name()).collect::<Vec<_>>(), OPEN);
     assert_eq!(bare.range("outer").start(), plain.range("outer").start());
@@ -76,7 +60,7 @@ fn fields_come_with_the_flag_that_the_warning_names_and_counters_without() {
     plain.assert_counter("heap.used", [4096]);
     plain.assert_counter("heap.load", [0.25]);
 
-    let whole = export(&lab, "--include-blobs=true");
+    let whole = lab.export("--include-blobs=true");
     assert_eq!(whole.warnings().collect::<Vec<_>>(), [""; 0]);
     let fields = |name| {
         whole

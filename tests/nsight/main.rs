@@ -12,6 +12,7 @@ mod with_fields;
 mod annotations;
 mod examples;
 mod exports;
+mod fields;
 mod recorder;
 mod replay;
 mod support;

@@ -7,7 +7,10 @@ fn diagnostics() {
     let cases = trybuild::TestCases::new();
     // With annotations compiled away their arguments are still checked, in the same words.
     let subjects: &[_] = if cfg!(feature = "off") {
-        &["argument", "category", "color", "domain", "level", "name", "on", "payload", "polls"]
+        &[
+            "argument", "category", "color", "counter", "domain", "field", "level", "name", "on",
+            "payload", "polls", "sync",
+        ]
     } else {
         &[""]
     };

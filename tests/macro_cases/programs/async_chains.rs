@@ -30,12 +30,12 @@ macro_rules! chain {
         use super::leaf as $last;
     };
     ($(#[$attribute:meta])? { $($first:tt)* } $name:ident $next:ident $($rest:ident)*) => {
+        chain!($(#[$attribute])? { $($first)* } $next $($rest)*);
         $(#[$attribute])?
         pub async fn $name() -> usize {
             $($first)*
             $next().await
         }
-        chain!($(#[$attribute])? { $($first)* } $next $($rest)*);
     };
 }
 

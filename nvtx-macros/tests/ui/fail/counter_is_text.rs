@@ -1,0 +1,5 @@
+use nvtx_runtime::nvtx_counter;
+
+fn main() {
+    nvtx_counter!("queued", "many");
+}

@@ -1,0 +1,5 @@
+use nvtx_runtime::nvtx_mark;
+
+fn main() {
+    nvtx_mark!("sent", fields(size = _));
+}

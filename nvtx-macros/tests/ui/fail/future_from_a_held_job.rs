@@ -1,0 +1,7 @@
+use nvtx_runtime::nvtx_task;
+
+async fn fetch() {}
+
+fn main() {
+    let _ = nvtx_task!(fetch);
+}

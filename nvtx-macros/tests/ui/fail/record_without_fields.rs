@@ -1,0 +1,5 @@
+use nvtx_runtime::nvtx_record;
+
+fn main() {
+    nvtx_record!();
+}
