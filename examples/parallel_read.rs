@@ -32,7 +32,8 @@ fn read(pool: &ThreadPool, file: &File, offset: u64, size: u64) -> io::Result<Ad
             scope.spawn(nvtx_task!(move |_| *sum = read_chunk(file, offset, size)));
         }
     });
-    let sum = sums.into_iter().try_fold(Adler32::EMPTY, |all, next| next.map(|next| all.then(next)))?;
+    let sum =
+        sums.into_iter().try_fold(Adler32::EMPTY, |all, next| next.map(|next| all.then(next)))?;
     nvtx_record!(adler32 = %format_args!("{:08x}", sum.value()));
     Ok(sum)
 }

@@ -15,6 +15,11 @@ LABELS = {
     "range_with_payload": "with a payload",
     "call": "with a payload and `color = auto`",
     "interpolated": "with an interpolated name",
+    "range_with_fields": "with three numeric fields",
+    "counter_sample": "`nvtx_counter!`",
+    "c_with_fields": "NVTX from C, three numbers in a payload",
+    "tracy_with_value_and_text": "tracy-client, with a value and text",
+    "fastrace_with_properties": "fastrace, with three properties",
     "bare_job": "A bare job",
     "task": "`nvtx_task!`",
     "bare_future": "A bare future",
@@ -33,7 +38,7 @@ LABELS = {
     "our_layer": "with `NvtxLayer`",
     "nvtx_2_layer": "with `nvtx` 2.0's layer",
 }
-OURS = ["range", "range_with_payload", "call"]
+OURS = ["range", "range_with_payload", "call", "range_with_fields", "counter_sample"]
 FLOOR = "two_counter_reads"
 
 
@@ -50,7 +55,7 @@ def under(bench: Bench, tool: Command, calls: int, rounds: int, subjects: Sequen
     """Measures under a tool that writes a file, and counts the ranges in that."""
     # A virtual machine takes longer over memory that it has not used lately, so there are several runs.
     runs = [measure(bench, "injected", calls, rounds, subjects, tool) for _ in range(3)]
-    ranges_per_call = sum({"bare": 0, FLOOR: 0, "two_threads": 2}.get(name, 1) for name in subjects)
+    ranges_per_call = sum({"bare": 0, FLOOR: 0, "counter_sample": 0, "two_threads": 2}.get(name, 1) for name in subjects)
     bench.expect_ranges("run.nvtx" if tool is RECORD else "run.sqlite", calls * rounds * ranges_per_call)
     return {subject: min(run[subject] for run in runs) for subject in subjects}
 
@@ -65,8 +70,11 @@ def idle(bench: Bench) -> Figures:
     peers = ["c_registered", "tracing", "puffin", "fastrace", "nvtx_1", "nvtx_2"]
     figures = measure(bench, "injected", 1_000_000, 100, ["bare", *OURS, "interpolated", *peers])
     show("A range, no tool", figures, "bare")
-    jobs = ["bare_job", "task", "bare_future", "async_range", "future_task"]
-    show("Jobs and futures, no tool", measure(bench, "injected", 1_000_000, 100, jobs), "bare_job")
+    for title, subjects in (
+        ("A job, no tool", ["bare_job", "task"]),
+        ("A future, no tool", ["bare_future", "async_range", "future_task"]),
+    ):
+        show(title, measure(bench, "injected", 1_000_000, 100, subjects), subjects[0])
     layers: Figures = {}
     for layer in ("empty_layer", "our_layer", "nvtx_2_layer"):
         layers |= measure(bench, "layers", 200_000, 20, [layer])
@@ -75,7 +83,8 @@ def idle(bench: Bench) -> Figures:
 
 
 def recorded(bench: Bench) -> Figures:
-    subjects = [FLOOR, *OURS, "task", "tracy", "fastrace", "puffin", "tracing_chrome"]
+    peers = ["tracy", "tracy_with_value_and_text", "fastrace", "fastrace_with_properties", "puffin"]
+    subjects = [FLOOR, *OURS, "task", *peers, "tracing_chrome"]
     figures = measure(bench, "recorded", 500_000, 20, subjects)
     show("Recorded in the process", figures, FLOOR)
     in_file: Figures = {}
@@ -101,7 +110,7 @@ def two_threads(bench: Bench) -> None:
 
 
 def nsight(bench: Bench) -> None:
-    subjects = ["bare", "range", "c_registered", "c_by_name"]
+    subjects = ["bare", "range", "c_registered", "c_by_name", "range_with_fields", "c_with_fields"]
     theirs = under(bench, PROFILE, 50_000, 8, subjects)
     ours = under(bench, RECORD, 500_000, 8, subjects)
     rows = []

@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::sync::LazyLock;
 use std::task::{Context, Poll, Waker};
 
-use nvtx_runtime::{nvtx_range, nvtx_task};
+use nvtx_runtime::{nvtx_counter, nvtx_range, nvtx_task};
 
 #[inline(always)]
 pub fn work(x: u64) -> u64 {
@@ -65,6 +65,18 @@ pub fn interpolated(x: u64) -> u64 {
     work(x)
 }
 
+#[nvtx_range(name = "range_with_fields", fields(offset = x, size = x + 1, depth = x + 2))]
+#[inline(never)]
+pub fn range_with_fields(x: u64) -> u64 {
+    work(x)
+}
+
+#[inline(never)]
+pub fn counter_sample(x: u64) -> u64 {
+    nvtx_counter!("counter_sample", x);
+    work(x)
+}
+
 /// As a pool does, this stores the job and runs it from elsewhere.
 #[inline(always)]
 fn run_job(job: impl FnOnce() -> u64) -> u64 {
@@ -119,6 +131,7 @@ unsafe extern "C" {
     pub safe fn c_prepare();
     pub safe fn c_registered(x: u64) -> u64;
     pub safe fn c_by_name(x: u64) -> u64;
+    pub safe fn c_with_fields(x: u64) -> u64;
 }
 
 #[inline(never)]
@@ -153,5 +166,16 @@ pub fn puffin(x: u64) -> u64 {
 #[inline(never)]
 pub fn fastrace(x: u64) -> u64 {
     let _span = fastrace::local::LocalSpan::enter_with_local_parent("fastrace");
+    work(x)
+}
+
+#[inline(never)]
+pub fn fastrace_with_properties(x: u64) -> u64 {
+    let properties = || {
+        [("offset", x), ("size", x + 1), ("depth", x + 2)]
+            .map(|(name, value)| (name, value.to_string()))
+    };
+    let _span =
+        fastrace::local::LocalSpan::enter_with_local_parent("fastrace").with_properties(properties);
     work(x)
 }

@@ -16,7 +16,9 @@ fn profile_parallel_read(lab: &Lab) -> Trace {
 #[test]
 #[ignore = "needs Nsight Systems"]
 fn each_read_has_its_colour_on_every_worker() {
-    let trace = profile_parallel_read(&Lab::new());
+    let lab = Lab::new();
+    assert_eq!(profile_parallel_read(&lab).tasks().count(), 16);
+    let trace = lab.export("--include-blobs=true");
     assert_four_reads(&trace, "parallel_read", 1 << 20);
     let mut indices: Vec<_> = trace.calls().map(|call| call.index()).collect();
     indices.sort_unstable();

@@ -26,7 +26,8 @@ fn contents(trace: &Trace) -> Vec<String> {
 
 #[track_caller]
 fn assert_same_as_nsight(lab: &Lab, command: &[&str], ranges: usize) {
-    let (ours, theirs) = (lab.record(command), lab.profile(command));
+    lab.profile(command);
+    let (ours, theirs) = (lab.record(command), lab.export("--include-blobs=true"));
     assert_eq!(ours.ranges().count(), ranges);
     assert_eq!(contents(&ours), contents(&theirs));
 }
@@ -56,5 +57,5 @@ fn of_the_parallel_read() {
     let ours = lab.record(&command);
     assert_four_reads(&ours, "parallel_read", 1 << 20);
     assert_same_as_nsight(&lab, &command, 36);
-    assert_eq!(ours.tree(), Trace::open(lab.path("nsight.sqlite")).unwrap().tree());
+    assert_eq!(ours.tree(), Trace::open(lab.path("again")).unwrap().tree());
 }

@@ -28,6 +28,8 @@ static RUST_PLUGIN: LazyLock<PathBuf> = LazyLock::new(|| {
         lib.path = {library:?}
         [dependencies]
         libc = {{ version = "0.2", default-features = false }}
+        libloading = "0.8"
+        pin-project-lite = "0.2"
         nvtx-macros.path = {macros:?}
         nvtx-protocol.path = {protocol:?}
         once_cell = {{ version = "1", default-features = false, features = ["alloc"] }}"#

@@ -1,12 +1,12 @@
 //! fastrace's local spans. It keeps only 10,240 under one root, so each 10,000 get a new one, whose
 //! cost is not counted.
 
+use std::sync::Once;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use fastrace::collector::{Config, Reporter, SpanContext, SpanRecord};
-use peers::functions;
 
 const SPANS_PER_ROOT: u64 = 10_000;
 static KEPT: AtomicU64 = AtomicU64::new(0);
@@ -19,17 +19,17 @@ impl Reporter for Counter {
     }
 }
 
-pub fn subject() -> impl FnMut(u64) -> Duration {
-    fastrace::set_reporter(Counter, Config::default().report_interval(Duration::from_secs(3600)));
-    |calls| {
-        let under_root = |_| {
-            let root = fastrace::Span::root("root", SpanContext::random());
-            let _parent = root.set_local_parent();
-            peers::time(SPANS_PER_ROOT, functions::fastrace)
-        };
-        let took = (0..calls / SPANS_PER_ROOT).map(under_root).sum();
-        fastrace::flush();
-        assert_eq!(KEPT.swap(0, Relaxed), calls);
-        took
-    }
+pub fn round(calls: u64, function: impl Fn(u64) -> u64 + Copy) -> Duration {
+    static REPORTER: Once = Once::new();
+    let config = Config::default().report_interval(Duration::from_secs(3600));
+    REPORTER.call_once(|| fastrace::set_reporter(Counter, config));
+    let under_root = |_| {
+        let root = fastrace::Span::root("root", SpanContext::random());
+        let _parent = root.set_local_parent();
+        peers::time(SPANS_PER_ROOT, function)
+    };
+    let took = (0..calls / SPANS_PER_ROOT).map(under_root).sum();
+    fastrace::flush();
+    assert_eq!(KEPT.swap(0, Relaxed), calls);
+    took
 }

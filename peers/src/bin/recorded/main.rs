@@ -9,7 +9,10 @@ mod tracy;
 use std::time::Duration;
 
 use nvtx_capture::{Trace, capture, capture_all_threads};
-use peers::functions::{call, range, range_with_payload, task, two_counter_reads};
+use peers::functions::{
+    self, call, counter_sample, range, range_with_fields, range_with_payload, task,
+    two_counter_reads,
+};
 use peers::{Subject, on_two_threads, subjects, time};
 
 fn counted((took, trace): (Duration, Trace), ranges: u64) -> Duration {
@@ -25,6 +28,12 @@ fn captured(
     (name, Box::new(move |calls| counted(capture(|| time(calls, function)), calls)))
 }
 
+fn sampled(calls: u64) -> Duration {
+    let (took, trace) = capture(|| time(calls, counter_sample));
+    assert_eq!(trace.counter("counter_sample").values().count() as u64, calls);
+    took
+}
+
 fn captured_on_two_threads() -> impl FnMut(u64) -> Duration {
     let mut run = on_two_threads(range);
     move |calls| counted(capture_all_threads(|| run(calls)), 2 * calls)
@@ -37,10 +46,20 @@ fn main() {
         captured("range_with_payload", range_with_payload),
         captured("call", call),
         captured("task", task),
+        captured("range_with_fields", range_with_fields),
+        ("counter_sample", Box::new(sampled)),
         ("two_threads", Box::new(captured_on_two_threads())),
         ("two_threads_floor", Box::new(on_two_threads(two_counter_reads))),
-        ("tracy", Box::new(tracy::subject())),
-        ("fastrace", Box::new(fastrace::subject())),
+        ("tracy", Box::new(|calls| tracy::round(calls, tracy::zone))),
+        (
+            "tracy_with_value_and_text",
+            Box::new(|calls| tracy::round(calls, tracy::with_value_and_text)),
+        ),
+        ("fastrace", Box::new(|calls| fastrace::round(calls, functions::fastrace))),
+        (
+            "fastrace_with_properties",
+            Box::new(|calls| fastrace::round(calls, functions::fastrace_with_properties)),
+        ),
         ("puffin", Box::new(puffin::subject())),
         ("tracing_chrome", Box::new(chrome::round)),
     ]);

@@ -4,6 +4,7 @@
 use std::ffi::c_int;
 use std::net::TcpStream;
 use std::os::fd::AsRawFd;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use peers::functions::work;
@@ -14,8 +15,16 @@ unsafe extern "C" {
 }
 
 #[inline(never)]
-fn zone(x: u64) -> u64 {
+pub fn zone(x: u64) -> u64 {
     let _zone = tracy_client::span!("tracy");
+    work(x)
+}
+
+#[inline(never)]
+pub fn with_value_and_text(x: u64) -> u64 {
+    let zone = tracy_client::span!("tracy");
+    zone.emit_value(x);
+    zone.emit_text("size=4096 depth=2");
     work(x)
 }
 
@@ -30,17 +39,15 @@ fn connect() -> TcpStream {
     viewer
 }
 
-pub fn subject() -> impl FnMut(u64) -> Duration {
-    let mut viewer = None;
-    move |calls| {
-        let _client = tracy_client::Client::start();
-        let viewer = viewer.get_or_insert_with(connect);
-        let took = peers::time(calls, zone);
-        let mut zones = 0;
-        while zones < calls {
-            zones += tracy_next_zones(viewer.as_raw_fd());
-        }
-        assert_eq!(zones, calls);
-        took
+pub fn round(calls: u64, function: impl Fn(u64) -> u64) -> Duration {
+    static VIEWER: LazyLock<TcpStream> = LazyLock::new(connect);
+    let _client = tracy_client::Client::start();
+    let viewer = VIEWER.as_raw_fd();
+    let took = peers::time(calls, function);
+    let mut zones = 0;
+    while zones < calls {
+        zones += tracy_next_zones(viewer);
     }
+    assert_eq!(zones, calls);
+    took
 }
