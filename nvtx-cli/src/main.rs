@@ -6,6 +6,7 @@ mod condition;
 mod documented;
 mod filters;
 mod input;
+mod judging;
 mod labels;
 mod message;
 mod output;
@@ -20,7 +21,8 @@ use clap::Parser;
 /// Record NVTX programs, see where their time went, and catch regressions.
 ///
 /// A trace is a .nvtx file, ndjson, Chrome JSON or an SQLite export of Nsight Systems, compressed
-/// with gzip or not. The exit status is 0, 1 for a failure or a failed gate, or 2 for wrong usage.
+/// with gzip or not. The exit status is 0, 1 for a failure or a failed gate, 2 for wrong usage, or 3
+/// for a gate that is undecided.
 #[derive(Debug, Parser)]
 #[command(name = "nvtx", version, max_term_width = 100)]
 struct Cli {

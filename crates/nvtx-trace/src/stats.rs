@@ -26,7 +26,7 @@
 //! process's clean exit cut short ends there, and counts as any other.
 
 pub use nvtx_analysis::{
-    CallGroup, CallStats, Change, Comparison, Distribution, Failure, Gate, Measure, RangeKey,
-    RangeReport, RangeStats, Run, Side, Spread, Status, ThreadStats, Verdict, calls, ranges,
-    ranges_by_exact_name, threads,
+    CallGroup, CallStats, Change, Comparison, Distribution, Failure, Gate, Interval, Measure,
+    RangeKey, RangeReport, RangeStats, Ruling, Run, Side, Spread, Status, ThreadStats, Verdict,
+    calls, ranges, ranges_by_exact_name, threads,
 };

@@ -4,6 +4,8 @@ mod completions;
 mod diff;
 mod export;
 #[cfg(recorder)]
+mod gate;
+#[cfg(recorder)]
 mod record;
 mod replay;
 mod report;
@@ -18,6 +20,8 @@ pub enum Command {
     Record(record::Args),
     Report(report::Args),
     Diff(diff::Args),
+    #[cfg(recorder)]
+    Gate(gate::Args),
     View(view::Args),
     Export(export::Args),
     Replay(replay::Args),
@@ -32,6 +36,8 @@ impl Command {
             Self::Record(args) => record::run(args),
             Self::Report(args) => report::run(args),
             Self::Diff(args) => diff::run(args),
+            #[cfg(recorder)]
+            Self::Gate(args) => gate::run(args),
             Self::View(args) => view::run(args),
             Self::Export(args) => export::run(args),
             Self::Replay(args) => replay::run(args),

@@ -43,7 +43,7 @@ young  new           -  1.00 ms  +1.00 ms       -           0          1
 #[test]
 fn csv_keeps_negative_numbers_as_numbers() {
     let csv = diff(&sandbox(), "base new --format csv --top 1").ok();
-    let row = ",write,PushPop,better,30000000,20000000,-10000000,-33.333,10000000,1,1,30000000,30000000,20000000,20000000";
+    let row = ",write,PushPop,better,30000000,20000000,-10000000,-33.333,10000000,1,1,30000000,30000000,20000000,20000000,,,,";
     assert_eq!(csv.lines().skip(1).collect::<Vec<_>>(), [row]);
 }
 
@@ -71,7 +71,10 @@ fn the_verdict_is_in_json_and_markdown_too() {
     let sandbox = sandbox();
     let run = diff(&sandbox, "base new --fail-count-over 0% --format json");
     let output: Value = serde_json::from_str(&run.stdout).unwrap();
-    assert_eq!(output["gate"], json!({ "passed": false, "failures": ["young: count 0 -> 1"] }));
+    assert_eq!(
+        output["gate"],
+        json!({ "passed": false, "failures": ["young: count 0 -> 1"], "undecided": [] })
+    );
     assert_eq!((run.status, &output["changes"][4]["status"]), (Some(1), &json!("same")));
     let markdown = diff(&sandbox, "base new --fail-count-over 0% --format markdown").stdout;
     assert!(
@@ -80,12 +83,54 @@ fn the_verdict_is_in_json_and_markdown_too() {
 }
 
 #[test]
-fn folders_are_compared_by_their_medians() {
-    let table = diff(&sandbox(), "a b --fail-over 10%").ok();
+fn folders_that_scatter_too_much_are_undecided() {
+    let sandbox = sandbox();
+    let run = diff(&sandbox, "a b --fail-over 10%");
     let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
-    let row = "read worse (noisy) 10.0 ms 11.0 ms +1.00 ms +10.0% 1 1 9.00 ms – 11.0 ms 10.0 ms – 40.0 ms";
-    assert!(table.starts_with("By inclusive time, medians of 3 and 3 runs: 1 worse, 3 same\n"));
-    assert_eq!(table.lines().skip(2).map(words).collect::<Vec<_>>(), [row]);
+    let row = "read worse (noisy) 10.0 ms 11.0 ms +1.00 ms +10.0% -99.4% to +1043.7% undecided 1 1";
+    assert!(
+        run.stdout.starts_with("By inclusive time, medians of 3 and 3 runs: 1 worse, 3 same\n")
+    );
+    assert_eq!(run.stdout.lines().skip(2).map(words).collect::<Vec<_>>(), [row]);
+    assert!(run.fails(3).starts_with(
+        "The gate is undecided (inclusive time +10%, floor 100 µs)\n  undecided: read: "
+    ));
+    diff(&sandbox, "a b --fail-over 2000%").ok();
+    diff(&sandbox, "a b").ok();
+}
+
+#[test]
+fn a_range_that_is_gone_fails_unless_that_is_allowed() {
+    let sandbox = sandbox();
+    sandbox.save(
+        "less",
+        &trace_of(&[("read", 0, 10 * MS), ("old", 90 * MS, 91 * MS), ("same", 95 * MS, 96 * MS)]),
+    );
+    let error = diff(&sandbox, "base less --fail-over 10%").fails(1);
+    assert!(error.contains("write: took 30.0 ms and is gone"), "{error}");
+    diff(&sandbox, "base less --fail-over 10% --allow-gone").ok();
+}
+
+#[test]
+fn an_export_of_a_cut_off_or_failed_run_fails_as_the_run_does() {
+    let sandbox = sandbox();
+    sandbox.write("cut", sandbox.read("base") + r#"{"time":"#);
+    let exit = r#"{"time":99000000,"pid":1,"tid":1,"event":"exit","status":4}"#;
+    sandbox.write("failed", sandbox.read("base") + exit + "\n");
+    for (run, reason) in [("cut", "is cut off"), ("failed", "exited with status 4")] {
+        for format in ["ndjson", "chrome"] {
+            let export = format!("{run}.{format}");
+            sandbox.run(&["export", run, "--to", format, "-o", &export]).ok();
+            let error = diff(&sandbox, &format!("base {export} --fail-over 10%")).fails(1);
+            assert!(error.contains(&format!("{export}: new run 1 {reason}")), "{error}");
+        }
+    }
+}
+
+#[test]
+fn cpu_time_that_was_not_recorded_is_not_taken_for_zero() {
+    let error = diff(&sandbox(), "base new --by cpu --fail-over 10%").fails(1);
+    assert!(error.contains("base: base run 1 has no CPU time to compare"), "{error}");
 }
 
 #[test]

@@ -3,60 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::interval::{Confidence, Interval, Sample, percent};
+use super::measure::{Measure, Reading};
 use crate::figures::duration;
-use crate::reports::RangeStats;
 use crate::select::RangeKey;
-
-/// The figure of a range that is compared. It prints as a phrase, such as `inclusive time`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Measure {
-    /// [`RangeStats::inclusive`].
-    #[default]
-    Inclusive,
-    /// [`RangeStats::exclusive`].
-    Exclusive,
-    /// The mean duration.
-    Mean,
-    /// The median duration.
-    Median,
-    /// The 99th percentile of the durations.
-    P99,
-    /// The longest duration.
-    Max,
-}
-
-impl Measure {
-    /// This figure of `stats`.
-    #[must_use]
-    pub fn of(self, stats: &RangeStats) -> Duration {
-        match self {
-            Self::Inclusive => stats.inclusive,
-            Self::Exclusive => stats.exclusive,
-            Self::Mean => stats.durations.mean(),
-            Self::Median => stats.durations.median(),
-            Self::P99 => stats.durations.p99(),
-            Self::Max => stats.durations.max(),
-        }
-    }
-
-    fn is_total(self) -> bool {
-        matches!(self, Self::Inclusive | Self::Exclusive)
-    }
-}
-
-impl fmt::Display for Measure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Inclusive => "inclusive time",
-            Self::Exclusive => "exclusive time",
-            Self::Mean => "mean time",
-            Self::Median => "median time",
-            Self::P99 => "p99 time",
-            Self::Max => "longest time",
-        })
-    }
-}
 
 /// A figure over the runs of one side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,36 +31,39 @@ pub struct Side {
     pub count: f64,
     /// The same, with a future counted once however often it was polled.
     steady_count: f64,
+    /// The median of the inclusive times, whatever is compared.
+    pub(super) inclusive: Duration,
+    pub(super) is_in_every_run: bool,
 }
 
 impl Side {
-    /// `rows` has one entry for each of the `runs` that closed such a range.
-    pub(super) fn new(rows: &[&RangeStats], runs: usize, measure: Measure) -> Option<Self> {
-        if rows.is_empty() {
-            return None;
-        }
-        let sorted = |figure: &dyn Fn(&RangeStats) -> u128, len: usize| {
-            let mut values: Vec<u128> = rows.iter().map(|row| figure(row)).collect();
-            values.resize(len, 0);
-            values.sort_unstable();
-            values
-        };
-        let twice_the_median = |all: &[u128]| all[(all.len() - 1) / 2] + all[all.len() / 2];
-        let timed_runs = if measure.is_total() { runs } else { rows.len() };
-        let times = sorted(&|row| measure.of(row).as_nanos(), timed_runs);
-        let median_count = |count: fn(&RangeStats) -> u64| {
-            twice_the_median(&sorted(&|row| count(row).into(), runs)) as f64 / 2.0
-        };
+    /// `None` if no run has the range.
+    fn new(runs: &[Reading], measure: Measure) -> Option<Self> {
+        let times = || timed(runs, measure).map(|run| run.time);
+        let median =
+            |figure: fn(&Reading) -> f64| Sample::from_iter(runs.iter().map(figure)).median();
+        runs.iter().find(|run| run.count > 0)?;
         Some(Self {
             time: Spread {
-                min: duration(times[0]),
-                median: duration(twice_the_median(&times) / 2),
-                max: duration(times[timed_runs - 1]),
+                min: times().min()?,
+                median: duration(Sample::from_iter(times().map(nanos)).median() as u128),
+                max: times().max()?,
             },
-            count: median_count(|row| row.durations.count()),
-            steady_count: median_count(|row| row.steady_count),
+            count: median(|run| run.count as f64),
+            steady_count: median(|run| run.steady_count as f64),
+            inclusive: duration(median(|run| nanos(run.inclusive)) as u128),
+            is_in_every_run: runs.iter().all(|run| run.count > 0),
         })
     }
+}
+
+/// The runs that have a say in the time.
+fn timed(runs: &[Reading], measure: Measure) -> impl Iterator<Item = &Reading> {
+    runs.iter().filter(move |run| measure.is_total() || run.count > 0)
+}
+
+fn nanos(time: Duration) -> f64 {
+    time.as_nanos() as f64
 }
 
 /// Which way a range went. It prints in lower case.
@@ -153,9 +106,59 @@ pub struct Change {
     pub base: Option<Side>,
     /// Its figures after.
     pub new: Option<Side>,
+    /// The medians before and after, less the time in which threads waited for a core. A gate judges
+    /// these if every run knows them.
+    pub net: Option<[Duration; 2]>,
+    /// The growth of the time that a gate judges, if both sides have the range and one has it twice.
+    pub interval: Option<Interval>,
+    /// The same with preemption, if that is not what is judged.
+    pub(super) gross_interval: Option<Interval>,
+    pub(super) count_interval: Option<Interval>,
+    /// The upper end for the judged time, in nanoseconds.
+    pub(super) most_added: Option<f64>,
 }
 
 impl Change {
+    /// `sides` have a reading for each run. `None` if none of them has the range.
+    pub(super) fn new(
+        key: RangeKey,
+        measure: Measure,
+        sides: [&[Reading]; 2],
+        confidence: &mut Confidence,
+    ) -> Option<Self> {
+        let [base, new] = sides.map(|runs| Side::new(runs, measure));
+        base.or(new)?;
+        let (net, interval, gross_interval, count_interval, most_added) = Default::default();
+        let mut change = Self {
+            key,
+            measure,
+            base,
+            new,
+            net,
+            interval,
+            gross_interval,
+            count_interval,
+            most_added,
+        };
+        if base.and(new).is_none() {
+            return Some(change);
+        }
+        let times = |time: fn(&Reading) -> Duration| {
+            sides.map(|runs| timed(runs, measure).map(time).map(nanos).collect::<Sample>())
+        };
+        let mut judged = times(|run| run.time);
+        if sides.iter().copied().flatten().all(|run| run.net.is_some() || run.count == 0) {
+            change.gross_interval = confidence.growth(&judged);
+            judged = times(|run| run.net.unwrap_or_default());
+            change.net = Some(judged.each_ref().map(|side| duration(side.median() as u128)));
+        }
+        change.interval = confidence.growth(&judged);
+        change.most_added = confidence.most_added(&judged);
+        let counts = sides.map(|runs| runs.iter().map(|run| run.steady_count as f64).collect());
+        change.count_interval = confidence.growth(&counts);
+        Some(change)
+    }
+
     /// Which way it went.
     #[must_use]
     pub fn status(&self) -> Status {
@@ -174,11 +177,14 @@ impl Change {
     #[must_use]
     pub fn impact(&self) -> Duration {
         let [base, new] = self.times();
+        duration(self.cost(nanos(base.abs_diff(new))) as u128)
+    }
+
+    /// What it costs a run if the figure grows by `added`.
+    pub(super) fn cost(&self, added: f64) -> f64 {
         match self.new.or(self.base) {
-            Some(side) if !self.measure.is_total() => {
-                duration((base.abs_diff(new).as_nanos() as f64 * side.count) as u128)
-            }
-            _ => base.abs_diff(new),
+            Some(side) if !self.measure.is_total() => added * side.count,
+            _ => added,
         }
     }
 
@@ -186,8 +192,14 @@ impl Change {
     /// the range. Growth from zero is infinite.
     #[must_use]
     pub fn percent(&self) -> Option<f64> {
-        let [base, new] = self.times().map(|time| time.as_nanos() as f64);
+        let [base, new] = self.times().map(nanos);
         self.base.and(self.new).map(|_| percent(base, new))
+    }
+
+    /// Likewise the [`net`](Self::net) time.
+    #[must_use]
+    pub fn net_percent(&self) -> Option<f64> {
+        self.net.map(|[base, new]| percent(nanos(base), nanos(new)))
     }
 
     /// The medians before and after, with zero for a side that lacks the range.
@@ -206,9 +218,4 @@ impl Change {
     pub(super) fn steady_counts(&self) -> [f64; 2] {
         [self.base, self.new].map(|side| side.map_or(0.0, |side| side.steady_count))
     }
-}
-
-/// Multiplying first keeps a growth of exactly 10% from reading as a little more.
-pub(super) fn percent(base: f64, new: f64) -> f64 {
-    if base == new { 0.0 } else { (new - base) * 100.0 / base }
 }

@@ -1,10 +1,13 @@
 //! The reasons for which a gate fails.
 
 use std::fmt;
+use std::time::Duration;
 
-use nvtx_model::{RangeKind, Readable};
+use nvtx_model::{Ending, RangeKind, Readable};
 
-use super::change::{Change, percent};
+use super::change::Change;
+use super::interval::{Interval, percent};
+use super::measure::Measure;
 use crate::select::RangeKey;
 
 /// A run, by its side and its index there. It prints as `base run 1` for index 0.
@@ -25,7 +28,7 @@ impl fmt::Display for Run {
     }
 }
 
-/// Why a gate failed. It prints as one line.
+/// Why a gate failed, or may yet. It prints as one line.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Failure {
@@ -35,6 +38,10 @@ pub enum Failure {
     LostEvents(Run, u64),
     /// A run's file lacks its end.
     CutOff(Run),
+    /// A process of a run crashed, or exited with an error.
+    Ended(Run, Ending),
+    /// A run's trace does not hold the figure that is compared.
+    NotMeasured(Run, Measure),
     /// No range is on both sides.
     NothingInCommon,
     /// A new run left more of these ranges open than any base run did, as after a hang or a crash.
@@ -42,8 +49,12 @@ pub enum Failure {
     LeftOpen(RangeKey),
     /// A range's time grew past the limit.
     Slower(Change),
+    /// A range's time grew past the limit by waiting for a core, in runs that took turns on one machine.
+    Crowded(Change),
     /// A range's count grew past the limit.
     MoreOften(Change),
+    /// A range that took real time is gone, and no new one took its place.
+    Gone(Change),
 }
 
 impl Failure {
@@ -51,10 +62,12 @@ impl Failure {
     #[must_use]
     pub fn run(&self) -> Option<Run> {
         match *self {
-            Self::Empty(run) | Self::LostEvents(run, _) | Self::CutOff(run) => Some(run),
-            Self::NothingInCommon | Self::LeftOpen(_) | Self::Slower(_) | Self::MoreOften(_) => {
-                None
-            }
+            Self::Empty(run)
+            | Self::LostEvents(run, _)
+            | Self::CutOff(run)
+            | Self::Ended(run, _)
+            | Self::NotMeasured(run, _) => Some(run),
+            _ => None,
         }
     }
 }
@@ -65,9 +78,17 @@ impl fmt::Display for Failure {
             RangeKind::PushPop => key.to_string(),
             RangeKind::StartEnd => format!("{key} (start/end)"),
         };
-        let growth = |percent: Option<f64>| match percent.filter(|percent| percent.is_finite()) {
-            Some(percent) => format!(" ({percent:+.1}%)"),
-            None => String::new(),
+        let growth = |[base, new]: [f64; 2], interval: Option<Interval>| match (
+            percent(base, new),
+            interval.filter(|interval| interval.low < interval.high),
+        ) {
+            (percent, _) if !percent.is_finite() => String::new(),
+            (percent, None) => format!(" ({percent:+.1}%)"),
+            (percent, Some(interval)) => format!(" ({percent:+.1}%, within {interval})"),
+        };
+        let times = |times: [Duration; 2], interval| {
+            let growth = growth(times.map(|time| time.as_nanos() as f64), interval);
+            format!("{} -> {}{growth}", Readable(times[0]), Readable(times[1]))
         };
         match self {
             Self::Empty(run) => write!(f, "{run} is empty: it has no closed range to compare"),
@@ -76,6 +97,13 @@ impl fmt::Display for Failure {
                 write!(f, "{run} lost {count} {events}, so its figures are incomplete")
             }
             Self::CutOff(run) => write!(f, "{run} is cut off, so its figures are incomplete"),
+            Self::Ended(run, ending) => match ending {
+                Ending::Killed(signal) => write!(f, "{run} was ended by signal {signal}"),
+                Ending::Exited(status) => {
+                    write!(f, "{run} exited with status {}", status.unwrap_or_default())
+                }
+            },
+            Self::NotMeasured(run, measure) => write!(f, "{run} has no {measure} to compare"),
             Self::NothingInCommon => f.write_str("the two sides have no range in common"),
             Self::LeftOpen(key) => {
                 let name = name(key);
@@ -85,14 +113,27 @@ impl fmt::Display for Failure {
                 )
             }
             Self::Slower(change) => {
-                let [base, new] = change.times().map(Readable);
-                let (name, growth) = (name(&change.key), growth(change.percent()));
-                write!(f, "{name}: {} {base} -> {new}{growth}", change.measure)
+                let times = times(change.net.unwrap_or(change.times()), change.interval);
+                let net = if change.net.is_some() { "net " } else { "" };
+                write!(f, "{}: {net}{} {times}", name(&change.key), change.measure)
+            }
+            Self::Crowded(change) => {
+                let (name, times) =
+                    (name(&change.key), times(change.times(), change.gross_interval));
+                write!(f, "{name}: {} {times}, as it waits longer for a core", change.measure)
             }
             Self::MoreOften(change) => {
-                let [base, new] = change.steady_counts();
-                let (name, growth) = (name(&change.key), growth(Some(percent(base, new))));
+                let counts @ [base, new] = change.steady_counts();
+                let (name, growth) = (name(&change.key), growth(counts, change.count_interval));
                 write!(f, "{name}: count {base} -> {new}{growth}")
+            }
+            Self::Gone(change) => {
+                let time = Readable(change.base.map(|side| side.inclusive).unwrap_or_default());
+                write!(
+                    f,
+                    "{}: took {time} and is gone, with nothing in its place",
+                    name(&change.key)
+                )
             }
         }
     }

@@ -3,6 +3,7 @@
 mod async_nesting;
 mod calls;
 mod counters;
+mod endings;
 mod marks;
 mod range_stats;
 mod ranges;

@@ -78,6 +78,8 @@ pub struct RangeReport {
     pub(super) rows: Vec<RangeStats>,
     pub(crate) lost: u64,
     pub(crate) is_cut_off: bool,
+    /// How a process ended that crashed, or exited with an error.
+    pub(crate) failure: Option<nvtx_model::Ending>,
 }
 
 impl RangeReport {

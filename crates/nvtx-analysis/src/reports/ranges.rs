@@ -75,6 +75,7 @@ pub struct RangeTally {
     rows: Rows<Tally>,
     lost: u64,
     is_cut_off: bool,
+    failure: Option<nvtx_model::Ending>,
 }
 
 impl RangeTally {
@@ -124,6 +125,7 @@ impl RangeTally {
     pub fn add(&mut self, timeline: &Timeline, selection: &Selection<'_>) {
         self.lost = self.lost.saturating_add(timeline.faults().lost);
         self.is_cut_off |= timeline.is_cut_off();
+        self.failure = self.failure.or(super::endings::failure(timeline));
         let (rows, as_nsight) = (&mut self.rows, selection.naming == Naming::Nsight);
         let mut selector = Selector::new(timeline, selection, true);
         let window = selector.window;
@@ -205,7 +207,7 @@ impl RangeTally {
         });
         let mut rows: Vec<RangeStats> = rows.collect();
         rows.sort_unstable_by(|a, b| b.inclusive.cmp(&a.inclusive).then_with(|| a.key.cmp(&b.key)));
-        RangeReport { rows, lost: self.lost, is_cut_off: self.is_cut_off }
+        RangeReport { rows, lost: self.lost, is_cut_off: self.is_cut_off, failure: self.failure }
     }
 }
 

@@ -31,6 +31,10 @@ impl RangeKey {
         Self { group: group.map(Arc::new), ..self.clone() }
     }
 
+    pub(crate) fn renamed(&self, name: &str) -> Self {
+        Self { name: name.into(), ..self.clone() }
+    }
+
     /// The domain's name; empty for NVTX's default domain.
     #[must_use]
     pub fn domain(&self) -> &str {

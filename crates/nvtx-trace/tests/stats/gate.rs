@@ -1,24 +1,24 @@
 use std::time::Duration;
 
-use nvtx_trace::EventKind;
 use nvtx_trace::stats::{self, Comparison, Failure, Gate, Measure, RangeReport, Run, Status};
+use nvtx_trace::{Ending, EventKind};
 
 use crate::script::{ns, script};
 
-const MS: u64 = 1_000_000;
-const TEN_PERCENT: Gate = Gate::new().time_over_percent(10.0);
+pub const MS: u64 = 1_000_000;
+pub const TEN_PERCENT: Gate = Gate::new().time_over_percent(10.0);
 
 /// Ranges one after the other, with these durations.
-fn run(ranges: &[(&str, u64)]) -> RangeReport {
+pub fn run(ranges: &[(impl AsRef<str>, u64)]) -> RangeReport {
     let (mut script, mut now) = (script(), 0);
-    for &(name, duration) in ranges {
-        script.range(name, now, now + duration);
+    for (name, duration) in ranges {
+        script.range(name.as_ref(), now, now + duration);
         now += duration;
     }
     stats::ranges(&script.trace())
 }
 
-fn compare(base: RangeReport, new: RangeReport) -> Comparison {
+pub fn compare(base: RangeReport, new: RangeReport) -> Comparison {
     Comparison::new(&[base], &[new], Measure::Inclusive)
 }
 
@@ -69,11 +69,12 @@ fn growth_from_zero_fails_and_so_does_a_limit_that_is_no_number() {
 }
 
 #[test]
-fn medians_ignore_one_slow_run() {
-    let runs = |times: [u64; 3]| times.map(|time| run(&[("a", time * MS)]));
-    let comparison = Comparison::new(&runs([10, 11, 9]), &runs([10, 90, 9]), Measure::Inclusive);
+fn one_slow_run_of_five_changes_nothing() {
+    let runs = |times: [u64; 5]| times.map(|time| run(&[("a", time * MS)]));
+    let (base, new) = (runs([100, 101, 99, 102, 98]), runs([100, 900, 99, 101, 98]));
+    let comparison = Comparison::new(&base, &new, Measure::Inclusive);
     let time = comparison.changes()[0].new.unwrap().time;
-    assert_eq!([time.min, time.median, time.max], [9 * MS, 10 * MS, 90 * MS].map(ns));
+    assert_eq!([time.min, time.median, time.max], [98 * MS, 100 * MS, 900 * MS].map(ns));
     assert!(TEN_PERCENT.check(&comparison).passed());
 }
 
@@ -105,7 +106,7 @@ fn what_cannot_be_trusted_fails_any_gate() {
     let good = || run(&[("a", 5)]);
     let failures = |base, new| Gate::new().check(&compare(base, new)).failures().to_vec();
     assert_eq!(failures(good(), good()), []);
-    assert_eq!(failures(good(), run(&[])), [Failure::Empty(Run::New(0))]);
+    assert_eq!(failures(good(), stats::ranges(&script().trace())), [Failure::Empty(Run::New(0))]);
     assert_eq!(failures(good(), run(&[("b", 5)])), [Failure::NothingInCommon]);
     assert!(!Gate::new().check(&Comparison::new(&[], &[], Measure::Inclusive)).passed());
 
@@ -130,4 +131,26 @@ fn by_exclusive_time_a_new_range_fails_if_it_adds_work_and_not_if_it_names_old_w
         verdict(55, 50).failures()[0].to_string(),
         "app:validate: exclusive time 0 ns -> 50.0 ms"
     );
+}
+
+#[test]
+fn a_run_that_failed_between_ranges_fails_but_a_helper_may_be_stopped() {
+    let failures = |endings: &[Ending]| {
+        let exits = (1..).zip(endings).map(|(pid, &ending)| {
+            nvtx_trace::Event::new(
+                9,
+                nvtx_trace::ThreadId { pid, tid: pid },
+                EventKind::Exit(ending),
+            )
+        });
+        let trace: nvtx_trace::Trace =
+            script().range("a", 0, 5).trace().events().chain(exits).collect();
+        let verdict = Gate::new().check(&compare(run(&[("a", 5)]), stats::ranges(&trace)));
+        Vec::from_iter(verdict.failures().iter().map(Failure::to_string))
+    };
+    let clean = Ending::Exited(Some(0));
+    assert_eq!(failures(&[Ending::Exited(Some(2))]), ["new run 1 exited with status 2"]);
+    assert_eq!(failures(&[Ending::Killed(15)]), ["new run 1 was ended by signal 15"]);
+    assert_eq!(failures(&[clean, Ending::Killed(11)]), ["new run 1 was ended by signal 11"]);
+    assert!(failures(&[clean, Ending::Killed(15), Ending::Exited(None)]).is_empty());
 }

@@ -6,6 +6,8 @@ mod cpu;
 mod exits;
 mod fields;
 mod gate;
+mod gate_names;
+mod gate_statistics;
 mod intervals;
 mod ranges;
 mod script;

@@ -2,6 +2,7 @@
 
 mod events;
 mod files;
+mod gate;
 mod handlers;
 mod hardship;
 #[path = "../../../../tests/support/headers.rs"]

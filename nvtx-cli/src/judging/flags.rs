@@ -1,34 +1,19 @@
-//! The flags of `nvtx diff`.
+//! The flags that `diff` and `gate` share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{ArgGroup, ValueEnum};
+use clap::ValueEnum;
 use nvtx_analysis::{Gate, Measure};
 use nvtx_model::Readable;
 
 use crate::filters::Filters;
 use crate::table::Format;
-use crate::units;
+use crate::{message, units};
 
-/// Show what got worse and better, and fail on a regression
-///
-/// A side that is a folder holds repeated runs, whose medians are compared. A gate also fails if a
-/// trace is empty or incomplete, or if the sides have no range in common.
+/// What is compared, and how strictly.
 #[derive(Debug, clap::Args)]
-#[command(group(ArgGroup::new("gate").multiple(true)), after_help = "\
-Examples:
-  nvtx diff before.nvtx after.nvtx
-  nvtx diff base-runs/ new-runs/ --fail-over 10% --format markdown
-  nvtx diff before.nvtx after.nvtx --fail-count-over 0%")]
-pub struct Args {
-    /// The trace from before the change, or a folder of runs
-    pub(super) base: PathBuf,
-
-    /// The trace from after it, or a folder of runs
-    pub(super) new: PathBuf,
-
+pub struct Flags {
     /// The time that is compared
     #[arg(long, value_enum, default_value_t = By::Inclusive)]
     pub(super) by: By,
@@ -43,21 +28,25 @@ pub struct Args {
 
     /// Exit with 1 if a range's time grew by more than this, such as 10%
     #[arg(long, value_name = "PERCENT", value_parser = units::percent)]
-    #[arg(group = "gate", help_heading = "Gate")]
-    pub(super) fail_over: Option<f64>,
+    #[arg(help_heading = "Gate")]
+    pub fail_over: Option<f64>,
 
-    /// With --fail-over, let a growth pass if it costs a run less than this
+    /// Let a growth in time pass if it costs a run less than this, and a range go if it took less
     #[arg(long, value_name = "TIME", value_parser = units::duration, default_value = "100us")]
-    #[arg(requires = "fail_over", help_heading = "Gate")]
-    pub(super) floor: Duration,
+    #[arg(help_heading = "Gate")]
+    floor: Duration,
 
     /// Exit with 1 if a range's count grew by more than this, such as 0%, or if most new runs have a new range
     #[arg(long, value_name = "PERCENT", value_parser = units::percent)]
-    #[arg(group = "gate", help_heading = "Gate")]
-    pub(super) fail_count_over: Option<f64>,
+    #[arg(help_heading = "Gate")]
+    pub fail_count_over: Option<f64>,
+
+    /// Let a range go although no new one takes its place
+    #[arg(long, help_heading = "Gate")]
+    allow_gone: bool,
 
     #[command(flatten)]
-    pub(super) filters: Filters,
+    pub filters: Filters,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -69,10 +58,11 @@ pub(super) enum By {
     Median,
     P99,
     Max,
+    Cpu,
 }
 
-impl Args {
-    pub(super) fn measure(&self) -> Measure {
+impl Flags {
+    pub fn measure(&self) -> Measure {
         match self.by {
             By::Inclusive => Measure::Inclusive,
             By::Exclusive => Measure::Exclusive,
@@ -80,14 +70,24 @@ impl Args {
             By::Median => Measure::Median,
             By::P99 => Measure::P99,
             By::Max => Measure::Max,
+            By::Cpu => Measure::Cpu,
         }
     }
 
-    pub(super) fn gate(&self) -> Option<Gate> {
+    pub fn gate(&self) -> Option<Gate> {
         self.fail_over.or(self.fail_count_over)?;
         let gate = Gate::new().floor(self.floor);
+        let gate = if self.allow_gone { gate.allow_gone() } else { gate };
         let gate = self.fail_over.map_or(gate, |percent| gate.time_over_percent(percent));
         Some(self.fail_count_over.map_or(gate, |percent| gate.count_over_percent(percent)))
+    }
+
+    pub fn warn_of_window(&self) {
+        if self.filters.has_window() && self.gate().is_some() {
+            message::warning(
+                "the gate judges only what lies wholly in the window, and a slower run fits less in it",
+            );
+        }
     }
 
     /// The gate's limits, as a phrase.
