@@ -118,6 +118,8 @@ kinds! {
     ProcessEnd = 50,
     /// Thread id; the name that the system has for it.
     SystemName = 51,
+    /// The thread's time on a CPU and its time waiting for one, in nanoseconds from any origin.
+    CpuTime = 52,
 }
 
 impl Kind {

@@ -1,13 +1,15 @@
 //! The clock that stamps records: the CPU's counter where it can be trusted, else the system's.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use nvtx_protocol::chunk::Anchor;
 use nvtx_protocol::record::Kind;
 
+use crate::cpu;
 use crate::sys::process::SystemClock;
 
+static CPU_INTERVAL: AtomicU64 = AtomicU64::new(0);
 static USES_COUNTER: AtomicBool = AtomicBool::new(false);
 
 /// Where ticks come from.
@@ -37,7 +39,21 @@ impl Clock {
     }
 
     pub(crate) fn put_to_use(self) {
+        /// Over this many nanoseconds, two anchors give the rate to a few percent.
+        const ENOUGH: u64 = 5_000;
         USES_COUNTER.store(self == Self::Counter, Relaxed);
+        let first = self.anchor();
+        // It is bounded, since a program may have stopped the system's clock.
+        let last = (0..1000).map(|_| self.anchor()).find(|last| last.nanos > first.nanos + ENOUGH);
+        let rate = last.map_or(1.0, |last| {
+            last.ticks.saturating_sub(first.ticks) as f64 / (last.nanos - first.nanos) as f64
+        });
+        CPU_INTERVAL.store((cpu::INTERVAL.as_nanos() as f64 * rate) as u64, Relaxed);
+    }
+
+    /// The ticks from one reading of a thread's CPU time to the next.
+    pub(crate) fn cpu_interval() -> u64 {
+        CPU_INTERVAL.load(Relaxed)
     }
 
     /// The ticks at this instant.

@@ -67,6 +67,7 @@ extern "C" fn in_child() {
         held.definitions.abandon_chunk();
         let chunk = local.chunk.take();
         local.written.set(0);
+        local.meter.take();
         if let Some(Store::Pool(client)) = STORE.get() {
             client.forked();
             if let Some(chunk) = chunk.filter(|_| held.was_inside) {

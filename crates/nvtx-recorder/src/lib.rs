@@ -26,6 +26,7 @@ mod supported {
     pub(crate) mod callbacks;
     pub mod chunk;
     pub mod clock;
+    pub(crate) mod cpu;
     pub(crate) mod definitions;
     pub(crate) mod endings;
     pub(crate) mod fill;

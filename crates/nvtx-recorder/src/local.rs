@@ -3,9 +3,12 @@
 use std::cell::{Cell, UnsafeCell};
 
 use crate::chunk::RawChunk;
+use crate::cpu::Meter;
 use crate::sys::process::ThreadName;
 use crate::writer::Writer;
 
+/// With the standard library's, it must fit the 512 bytes that glibc has spare in each thread.
+///
 /// It begins as zeros, and has no destructor, so it still works in other thread-locals' destructors.
 #[repr(C)]
 pub(crate) struct Local {
@@ -23,6 +26,7 @@ pub(crate) struct Local {
     pub(crate) listeners: Cell<u64>,
     /// The system's name for it, as last recorded.
     pub(crate) name: Cell<ThreadName>,
+    pub(crate) meter: Cell<Meter>,
     pub(crate) writer: UnsafeCell<Writer>,
 }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{Ordering, compiler_fence};
 
 use nvtx_protocol::chunk;
-use nvtx_protocol::record::Kind;
+use nvtx_protocol::record::{Kind, WORD};
 
 use crate::bytes::{Bytes, Tail, Words};
 use crate::chunk::Request;
@@ -17,7 +17,10 @@ use crate::mode::Flag;
 use crate::store::{STORE, Store};
 use crate::sys::process::{self, KeepErrno, ThreadName};
 use crate::sys::sync::Undisturbed;
-use crate::writer::{Record, Room, Writer};
+use crate::writer::{Record, Room, Writer, halves};
+
+/// The bytes of a reading of CPU time, and of a `Time` record before it.
+const READING: usize = 10 * WORD;
 
 /// The key whose destructor tells of a thread's end.
 pub(crate) static EXIT_KEY: OnceLock<c_uint> = OnceLock::new();
@@ -83,9 +86,9 @@ pub(crate) fn try_record_with<const N: usize, const M: usize>(
 }
 
 /// Records one event, with `extra` bytes of text and tail. `ticks` is asked once there is room, so
-/// that a range which opens need not include the wait for a new chunk.
+/// that a range which opens need not include the wait for a new chunk, nor a reading of CPU time.
 #[inline(always)]
-pub(crate) fn record(ticks: impl FnOnce() -> u64, extra: usize, write: impl FnOnce(Room<'_>)) {
+pub(crate) fn record(ticks: impl Fn() -> u64, extra: usize, write: impl FnOnce(Room<'_>)) {
     if write_if_possible(ticks, extra, write).is_none() {
         count_lost();
     }
@@ -93,17 +96,22 @@ pub(crate) fn record(ticks: impl FnOnce() -> u64, extra: usize, write: impl FnOn
 
 #[inline(always)]
 fn write_if_possible(
-    ticks: impl FnOnce() -> u64,
+    ticks: impl Fn() -> u64,
     extra: usize,
     write: impl FnOnce(Room<'_>),
 ) -> Option<()> {
     exclusively(
         #[inline(always)]
         |local, writer| {
-            if !writer.has_room(extra) || local.is_forked.get() {
-                next_chunk(local, writer, extra)?;
+            if !writer.has_room(extra + READING) || local.is_forked.get() {
+                next_chunk(local, writer, extra + READING)?;
             }
-            writer.room(extra, ticks()).map(write)
+            let mut now = ticks();
+            if now >= writer.reading_due {
+                record_cpu_time(local, writer, now);
+                now = ticks();
+            }
+            writer.room(extra, now).map(write)
         },
     )?
 }
@@ -131,6 +139,19 @@ pub(crate) fn prepare_tail<B: Bytes + ?Sized>(tail: &Tail<'_, B>) -> usize {
     }
 
     if tail.is_long() { send_parts(tail) } else { tail.len }
+}
+
+#[cold]
+#[inline(never)]
+fn record_cpu_time(local: &Local, writer: &mut Writer, ticks: u64) {
+    let mut meter = local.meter.get();
+    let reading = meter.read();
+    local.meter.set(meter);
+    let ([a, b], [c, d]) = (halves(reading.cpu), halves(reading.preempted));
+    if let Some(room) = writer.room(0, ticks) {
+        room.event(Record::plain(Kind::CpuTime, 0, [a, b, c, d]));
+    }
+    writer.reading_due = ticks.saturating_add(Clock::cpu_interval());
 }
 
 #[cold]
@@ -182,6 +203,7 @@ pub(crate) fn retire_chunk(
     }
     *writer = Writer::NONE;
     if local.is_forked.take() {
+        local.meter.take();
         Flag::Forked.clear();
     }
 }

@@ -41,6 +41,8 @@ pub(crate) struct Writer {
     /// An event without text fits while less than this is used.
     limit: usize,
     ticks: u64,
+    /// From these ticks on, an event must follow a reading of the thread's CPU time.
+    pub(crate) reading_due: u64,
     /// For each place, which a hash chooses, the word at which its text's length is, or 0. So a name
     /// that is passed inline again and again is stored once a chunk.
     texts: [u16; TEXT_PLACES],
@@ -49,7 +51,7 @@ pub(crate) struct Writer {
 impl Writer {
     /// It has no chunk, and so no room.
     pub(crate) const NONE: Self =
-        Self { chunk: None, used: 0, limit: 0, ticks: 0, texts: [0; TEXT_PLACES] };
+        Self { chunk: None, used: 0, limit: 0, ticks: 0, reading_due: 0, texts: [0; TEXT_PLACES] };
 
     /// The size of the smallest chunk with room for an event and this many bytes of text and tail.
     pub(crate) const fn chunk_size_for(extra: usize) -> usize {
@@ -86,7 +88,7 @@ impl Writer {
         })
     }
 
-    /// Writes and publishes an event without text, if it fits and needs no `Time` record.
+    /// Writes and publishes an event without text, if it fits and needs no record before it.
     #[inline(always)]
     pub(crate) fn try_event<const N: usize, const M: usize>(
         &mut self,
@@ -94,7 +96,9 @@ impl Writer {
         mut event: Record<N>,
         tail: Option<Words<'_, M>>,
     ) -> Option<()> {
-        let elapsed = ticks.wrapping_sub(self.ticks).try_into().ok()?;
+        (self.ticks..self.reading_due).contains(&ticks).then_some(())?;
+        // The interval of readings is far shorter than this can count.
+        let elapsed = (ticks - self.ticks) as u32;
         let mut room = self.room(tail.as_ref().map_or(0, Words::len), ticks)?;
         event.head = if tail.is_some() { event.head.with_tail() } else { event.head };
         room.append(event, elapsed);

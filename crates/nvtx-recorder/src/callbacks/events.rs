@@ -28,7 +28,7 @@ pub(super) fn next_id() -> u32 {
 /// Records an event with a name, and room for `extra` bytes more.
 #[inline(always)]
 pub(super) unsafe fn record_named(
-    ticks: impl FnOnce() -> u64,
+    ticks: impl Fn() -> u64,
     (message_type, message): (i32, usize),
     extra: usize,
     write: impl FnOnce(Room<'_>, u32),

@@ -6,6 +6,7 @@ use std::io::Write;
 unsafe extern "C" {
     pub(super) fn syscall(number: c_long, ...) -> c_long;
     fn clock_gettime(clock: c_int, time: *mut [i64; 2]) -> c_int;
+    fn getrusage(who: c_int, usage: *mut [c_long; 34]) -> c_int;
     fn prctl(option: c_int, ...) -> c_int;
     fn getenv(name: *const c_char) -> *const c_char;
     fn pthread_setcancelstate(state: c_int, old: *mut c_int) -> c_int;
@@ -33,6 +34,7 @@ pub(crate) fn thread_id() -> u32 {
 pub(crate) enum SystemClock {
     Wall = 0,
     Monotonic = 1,
+    ThreadCpu = 3,
     Raw = 4,
     Boot = 7,
 }
@@ -65,15 +67,37 @@ impl ThreadName {
         let (mut path, mut name) = ([0; 40], Self::default());
         write!(&mut path[..], "/proc/self/task/{tid}/comm").ok()?;
         let path = CStr::from_bytes_until_nul(&path).ok()?.to_str().ok()?;
-        let read = || std::io::Read::read(&mut std::fs::File::open(path)?, &mut name.0);
         // The file ends in a newline.
-        name.0[uncancelled(read).ok()?.checked_sub(1)?] = 0;
+        let len = read_start(path, &mut name.0)?;
+        name.0[len.checked_sub(1)?] = 0;
         Some(name)
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
         CStr::from_bytes_until_nul(&self.0).map_or(&self.0, CStr::to_bytes)
     }
+}
+
+/// Reads the start of a file, and gives its length.
+fn read_start(path: &str, buffer: &mut [u8]) -> Option<usize> {
+    uncancelled(|| std::io::Read::read(&mut std::fs::File::open(path)?, buffer)).ok()
+}
+
+/// How often this thread has blocked.
+pub(crate) fn voluntary_switches() -> u32 {
+    const RUSAGE_THREAD: c_int = 1;
+    const RU_NVCSW: usize = 16;
+    let mut usage = [0; 34];
+    // SAFETY: `usage` is as large as any C library's `rusage`.
+    unsafe { getrusage(RUSAGE_THREAD, &mut usage) };
+    usage[RU_NVCSW] as u32
+}
+
+/// The nanoseconds for which this thread could have run, but had no CPU.
+pub(crate) fn run_delay() -> Option<u64> {
+    let mut line = [0; 64];
+    let len = read_start("/proc/thread-self/schedstat", &mut line)?;
+    str::from_utf8(&line[..len]).ok()?.split(' ').nth(1)?.parse().ok()
 }
 
 /// The number in a variable of the environment.

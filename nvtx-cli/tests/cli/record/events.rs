@@ -156,3 +156,24 @@ fn what_is_longer_than_a_chunk_comes_in_parts() {
     let warnings: Vec<_> = timeline.warnings().collect();
     assert!(warnings.len() == 1 && warnings[0].contains("were not recorded"), "{warnings:?}");
 }
+
+#[test]
+fn a_range_has_the_cpu_time_that_getrusage_gives_and_tells_sleep_from_preemption() {
+    let sandbox = Sandbox::with(&["cpu"]);
+    let printed = sandbox.record(&["./cpu"]).ok();
+    let timeline = sandbox.recording();
+    assert_eq!(printed.lines().count(), 4);
+    for (name, micros) in printed.lines().filter_map(|line| line.split_once(' ')) {
+        let expected = Duration::from_micros(micros.parse().unwrap());
+        let found = timeline.range(name).cpu_time().unwrap();
+        let allowed = (expected / 50).max(Duration::from_micros(200));
+        assert!(found.abs_diff(expected) <= allowed, "{name}: {found:?}, not {expected:?}");
+    }
+    let [sleep, shared] = ["sleep", "shared"].map(|name| timeline.range(name));
+    let blocked = sleep.duration().unwrap() - sleep.preempted().unwrap();
+    assert!(blocked >= Duration::from_millis(29), "{blocked:?}");
+    // Both kinds of wait are in it, which only this file tells apart.
+    if fs::exists("/proc/thread-self/schedstat").unwrap() {
+        assert!(shared.preempted().unwrap() >= Duration::from_millis(10));
+    }
+}

@@ -258,6 +258,9 @@ impl ChunkDecoder {
                         }
                         EventKind::OsThreadName { tid, name }
                     }
+                    Kind::CpuTime => {
+                        EventKind::CpuClock { cpu: fields.wide()?, preempted: Some(fields.wide()?) }
+                    }
                     Kind::CreateDomain => EventKind::CreateDomain { domain },
                     Kind::DestroyDomain => EventKind::DestroyDomain { domain },
                     Kind::CreateResource => EventKind::CreateResource {
