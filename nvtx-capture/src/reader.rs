@@ -105,7 +105,17 @@ impl Reader {
         let (scale, records) = (self.scale(), &cursor.chunk.records().0[..len]);
         if len > cursor.earlier {
             let earlier = &records[..cursor.earlier];
-            decode(&mut cursor.decoder, earlier, &mut self.names, scale, &mut |_: Event<&str>| {});
+            // A brief capture may have no later reading of the thread's CPU time.
+            let mut reading = None;
+            decode(&mut cursor.decoder, earlier, &mut self.names, scale, &mut |event: Event<
+                &str,
+            >| {
+                if let EventKind::CpuClock { cpu, preempted } = event.kind {
+                    reading =
+                        Some(Event::new(0, event.thread, EventKind::CpuClock { cpu, preempted }));
+                }
+            });
+            _ = reading.map(|reading| sink.event(reading));
             decode(&mut cursor.decoder, records, &mut self.names, scale, sink);
         }
         if !sealed {

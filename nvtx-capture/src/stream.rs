@@ -83,7 +83,10 @@ impl Stream {
     ) -> Result<Self, Error> {
         Self::start(move |pump| {
             let deliver = |event: Option<Event<&str>>| {
-                event.map(&mut callback);
+                // Readings of CPU time are no calls, and differ from run to run.
+                event
+                    .filter(|event| !matches!(event.kind, EventKind::CpuClock { .. }))
+                    .map(&mut callback);
                 Ok(())
             };
             pump.run(deliver)
@@ -178,7 +181,10 @@ impl Shared {
 
 /// The recorder counts what it drops in NVTX calls, so the report does too.
 fn is_counted(event: &Event<&str>) -> bool {
-    !matches!(event.kind, EventKind::Lost { .. } | EventKind::Field { .. })
+    !matches!(
+        event.kind,
+        EventKind::Lost { .. } | EventKind::Field { .. } | EventKind::CpuClock { .. }
+    )
 }
 
 /// Moves events from the recorder to a sink. The lock is never held while the sink runs.

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use nvtx_formats::{self as reading, Content};
+use nvtx_formats::{self as reading, Content, Window};
 use nvtx_model::{Sink, Timeline, Trace};
 
 use crate::message;
@@ -26,6 +26,11 @@ pub fn trace(paths: &[PathBuf]) -> anyhow::Result<Trace> {
     let trace = with_progress(paths, reading::open_trace)?;
     warn_about(&trace, paths);
     Ok(trace)
+}
+
+/// Opens `paths` as one trace, which may lack what is outside `window`.
+pub fn around(paths: &[PathBuf], window: Window) -> anyhow::Result<Trace> {
+    with_progress(paths, |files, report| reading::open_around(files, window, report))
 }
 
 /// Gives `sink` the events of `paths` without keeping them, and prints the warnings.

@@ -1,9 +1,11 @@
 //! The `nvtx` command: flags in, library calls, text out.
 
+mod choice;
 mod commands;
 mod condition;
 #[cfg(all(test, manual))]
 mod documented;
+mod excerpt;
 mod filters;
 mod input;
 mod judging;

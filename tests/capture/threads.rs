@@ -112,3 +112,19 @@ fn durations_lie_between_readings_of_the_system_clock() {
         "{duration:?}"
     );
 }
+
+#[test]
+fn a_range_has_its_cpu_time_however_brief_its_capture() {
+    for _ in 0..200 {
+        let ((), trace) = capture(|| {
+            nvtx_scope!("brief");
+        });
+        assert!(trace.range("brief").cpu_time().is_some());
+    }
+    let ((), trace) = capture(|| {
+        nvtx_scope!("sleep");
+        thread::sleep(std::time::Duration::from_millis(30));
+    });
+    let sleep = trace.range("sleep");
+    assert!((sleep.duration().unwrap() - sleep.cpu_time().unwrap()).as_millis() >= 25);
+}

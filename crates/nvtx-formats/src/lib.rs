@@ -28,16 +28,18 @@ mod pids;
 mod source;
 mod spreadsheet;
 mod unicode;
+mod window;
 
 pub use error::{Error, Problem};
 pub use json_object::write_inert_json;
 pub use native::{ChunkDecoder, Definitions, Scale};
 pub use ndjson::{NdjsonWriter, read_ndjson, save_ndjson, write_ndjson};
-pub use open::{Content, Progress, content_of, open_timeline, open_trace, read_files};
+pub use open::{Content, Progress, content_of, open_around, open_timeline, open_trace, read_files};
 pub use pending_file::{PendingFile, follow_links, replace_file};
 pub use source::STDIN;
 pub use spreadsheet::spreadsheet_text;
 pub use unicode::read_text;
+pub use window::{Moment, Window};
 #[cfg(feature = "export")]
 pub use {
     chrome::{ChromeWriter, write_chrome},

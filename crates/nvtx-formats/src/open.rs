@@ -9,6 +9,7 @@ use super::detect::{Binary, Text};
 use super::error::{Error, Problem};
 use super::pids::DistinctPids;
 use super::source::{Reading, Source};
+use super::window::Window;
 use super::{native, ndjson, unicode};
 
 /// How far reading has come, in bytes of the files as they are stored.
@@ -34,8 +35,19 @@ pub fn open_timeline(
 
 /// Reads several files as one trace.
 pub fn open_trace(paths: &[impl AsRef<Path>], progress: &dyn Fn(Progress)) -> Result<Trace, Error> {
+    open_around(paths, Window::default(), progress)
+}
+
+/// The same, but the trace may lack what is wholly outside `window`.
+pub fn open_around(
+    paths: &[impl AsRef<Path>],
+    window: Window,
+    progress: &dyn Fn(Progress),
+) -> Result<Trace, Error> {
     let mut builder = TraceBuilder::default();
-    let warnings = read_files(paths, progress, &mut builder)?;
+    // With several files, no reader knows where the window is.
+    let window = if paths.len() == 1 { window } else { Window::default() };
+    let warnings = read_around(paths, window, progress, &mut builder)?;
     let mut trace = builder.finish();
     trace.timeline.warnings = warnings;
     Ok(trace)
@@ -49,6 +61,15 @@ pub fn read_files(
     progress: &dyn Fn(Progress),
     sink: &mut dyn Sink,
 ) -> Result<Vec<Warning>, Error> {
+    read_around(paths, Window::default(), progress, sink)
+}
+
+fn read_around(
+    paths: &[impl AsRef<Path>],
+    window: Window,
+    progress: &dyn Fn(Progress),
+    sink: &mut dyn Sink,
+) -> Result<Vec<Warning>, Error> {
     let size = |path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len());
     let sizes: Vec<Option<u64>> = paths.iter().map(size).collect();
     let total = sizes.iter().try_fold(0u64, |sum, size| sum.checked_add((*size)?));
@@ -58,7 +79,8 @@ pub fn read_files(
         let report = |bytes: u64| {
             progress(Progress { done: before + bytes.min(size.unwrap_or(bytes)), total });
         };
-        let reading = Reading::new(Some(path), &report);
+        let mut reading = Reading::new(Some(path), &report);
+        reading.window = window;
         sink.next_file();
         let read = read_file(path, &reading, &mut sink).and_then(|()| reading.finish(&mut sink));
         warnings.extend(read.map_err(|problem| Error::new(Some(path), problem))?);

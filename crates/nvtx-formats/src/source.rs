@@ -10,6 +10,7 @@ use nvtx_model::{Event, EventKind, Sink, ThreadId, Warning};
 
 use super::error::{self, Problem};
 use super::limits;
+use super::window::Window;
 
 /// The size of read buffers.
 pub(super) const BUFFER: usize = 1 << 16;
@@ -22,11 +23,13 @@ pub(crate) struct Reading<'a> {
     path: Option<&'a Path>,
     progress: &'a dyn Fn(u64),
     warnings: RefCell<Vec<Warning>>,
+    /// A reader may leave out what is wholly outside it.
+    pub(crate) window: Window,
 }
 
 impl<'a> Reading<'a> {
     pub(super) fn new(path: Option<&'a Path>, progress: &'a dyn Fn(u64)) -> Self {
-        Self { path, progress, warnings: RefCell::default() }
+        Self { path, progress, warnings: RefCell::default(), window: Window::default() }
     }
 
     /// Notes something that the user should know. The file's name is added.
@@ -189,6 +192,7 @@ impl<'a> Source<'a> {
             }
         };
         input.rewind()?;
-        Ok(BufReader::with_capacity(BUFFER, Metered { input, position: 0, reading }))
+        // Large reads pass the buffer by, and after a small one the reader may jump.
+        Ok(BufReader::with_capacity(4096, Metered { input, position: 0, reading }))
     }
 }

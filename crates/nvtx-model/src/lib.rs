@@ -8,6 +8,7 @@
 
 mod cover;
 mod event;
+mod excerpt;
 mod intervals;
 mod pairing;
 mod query;

@@ -29,12 +29,16 @@ pub enum Kind {
     Events = u32::from_le_bytes(*b"EVNT"),
     /// Names and schemas that any chunk may refer to, so a reader takes these first.
     Definitions = u32::from_le_bytes(*b"DEFS"),
+    /// Stands in for the chunk of events with the same number, for a reader of another time.
+    Summary = u32::from_le_bytes(*b"SUMM"),
 }
 
 impl Kind {
     /// The kind that a chunk's first word stands for.
     pub fn of(word: u32) -> Option<Self> {
-        [Self::Events, Self::Definitions].into_iter().find(|&kind| kind as u32 == word)
+        [Self::Events, Self::Definitions, Self::Summary]
+            .into_iter()
+            .find(|&kind| kind as u32 == word)
     }
 }
 

@@ -43,4 +43,6 @@ pub mod flag {
     pub const LIVE: u32 = 1;
     /// The file was emptied meanwhile, so it lacks the events before that.
     pub const TRUNCATED: u32 = 1 << 1;
+    /// Its oldest chunks are overwritten.
+    pub const RING: u32 = 1 << 2;
 }

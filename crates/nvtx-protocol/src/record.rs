@@ -120,6 +120,10 @@ kinds! {
     SystemName = 51,
     /// The thread's time on a CPU and its time waiting for one, in nanoseconds from any origin.
     CpuTime = 52,
+    /// Nothing; the records that are still open from before this chunk of a ring.
+    Past = 53,
+    /// Nothing: the time of the first or the last event of the chunk that this one sums up.
+    Bound = 54,
 }
 
 impl Kind {
@@ -279,4 +283,18 @@ impl<'a> Record<'a> {
 /// The heads of the whole records in `bytes`.
 pub fn heads(mut bytes: &[u8]) -> impl Iterator<Item = Head> {
     core::iter::from_fn(move || Record::take(&mut bytes).map(|record| record.head))
+}
+
+/// The ticks of the first and the last range, mark or single sample in `bytes`.
+pub fn span(mut bytes: &[u8]) -> Option<[u64; 2]> {
+    let (mut ticks, mut first, mut last) = (0u64, u64::MAX, 0);
+    while let Some(Record { head, elapsed, fields, .. }) = Record::take(&mut bytes) {
+        ticks = ticks.wrapping_add(elapsed.into());
+        if head.number() <= Kind::NoSample as u32 || head.number() == Kind::Bound as u32 {
+            (first, last) = (first.min(ticks), last.max(ticks));
+        } else if head.number() == Kind::Time as u32 {
+            ticks = u64::from_le_bytes(*fields.first_chunk()?);
+        }
+    }
+    (first <= last).then_some([first, last])
 }

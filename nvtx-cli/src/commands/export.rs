@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use nvtx_formats::{ChromeWriter, NdjsonWriter};
-use nvtx_model::{Event, Timeline};
+use clap::ValueEnum;
+use nvtx_formats::{ChromeWriter, Moment, NdjsonWriter};
+use nvtx_model::{Event, Sink, Timeline, Trace};
 
+use crate::excerpt::{self, Excerpt};
 use crate::input;
 use crate::message::Usage;
 use crate::output::Output;
@@ -16,6 +18,7 @@ use crate::progress::Progress;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   nvtx export run.nvtx --to perfetto -o run.pftrace
+  nvtx export run.nvtx --from=-2s --to perfetto -o last.pftrace
   nvtx export run.nvtx --to folded | inferno-flamegraph > run.svg
   nvtx export report.sqlite --to ndjson | jq 'select(.event == \"mark\")'")]
 pub struct Args {
@@ -23,16 +26,19 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// The format to write.
-    #[arg(long, value_name = "FORMAT")]
-    to: Format,
+    /// The format: perfetto, chrome, ndjson or folded. Given again with a time: only what has begun by then.
+    #[arg(long, required = true, value_name = "FORMAT|TIME", value_parser = target, allow_hyphen_values = true)]
+    to: Vec<Target>,
 
     /// The file to write; - is standard output.
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
+
+    #[command(flatten)]
+    part: Excerpt,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Format {
     /// Perfetto's protobuf format
     Perfetto,
@@ -44,45 +50,90 @@ enum Format {
     Folded,
 }
 
-pub fn run(Args { files, to, output }: Args) -> anyhow::Result<ExitCode> {
-    let mut output = Output::create(&output, &files)?;
-    match to {
-        Format::Perfetto if output.is_terminal() => {
-            return Err(Usage("Perfetto's format is binary; name a file with -o".to_owned()).into());
+/// What `--to` may be.
+#[derive(Clone, Copy, Debug)]
+enum Target {
+    Format(Format),
+    Time(Moment),
+}
+
+fn target(text: &str) -> Result<Target, String> {
+    let formats = Format::value_variants().iter().filter_map(Format::to_possible_value);
+    let names: Vec<_> = formats.map(|format| format.get_name().to_owned()).collect();
+    let format = Format::from_str(text, false).map(Target::Format);
+    let either = format.or_else(|_| excerpt::moment(text).map(Target::Time));
+    either.map_err(|_| format!("expected {}, or a time such as 1.5s", names.join(", ")))
+}
+
+pub fn run(Args { files, to, output, part }: Args) -> anyhow::Result<ExitCode> {
+    let (format, end) = match to[..] {
+        [Target::Format(format)] => (format, None),
+        [Target::Format(format), Target::Time(end)]
+        | [Target::Time(end), Target::Format(format)] => (format, Some(end)),
+        _ => {
+            return Err(Usage(
+                "give --to once with a format, and at most once with a time".to_owned(),
+            )
+            .into());
         }
+    };
+    let mut output = Output::create(&output, &files)?;
+    if matches!(format, Format::Perfetto) && output.is_terminal() {
+        return Err(Usage("Perfetto's format is binary; name a file with -o".to_owned()).into());
+    }
+    let source = Source { part: part.read(&files, end)?, files: &files };
+    match format {
         Format::Perfetto => {
-            from_timeline(&files, |timeline| nvtx_formats::write_perfetto(timeline, &mut output))?
+            source.write(|timeline| nvtx_formats::write_perfetto(timeline, &mut output))?
         }
         Format::Folded => {
-            from_timeline(&files, |timeline| nvtx_formats::write_folded(timeline, &mut output))?
+            source.write(|timeline| nvtx_formats::write_folded(timeline, &mut output))?
         }
-        Format::Chrome => chrome(&files, &mut output)?,
-        Format::Ndjson => ndjson(&files, &mut output)?,
+        Format::Chrome => chrome(&source, &mut output)?,
+        Format::Ndjson => ndjson(&source, &mut output)?,
     }
     output.finish()?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn from_timeline(
-    files: &[PathBuf],
-    write: impl FnOnce(&Timeline) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    let timeline = input::timeline(files)?;
-    let _progress = Progress::start("writing");
-    Ok(write(&timeline)?)
+/// What is exported: the files, unless a part of them has been read.
+struct Source<'a> {
+    files: &'a [PathBuf],
+    part: Option<Trace>,
 }
 
-fn chrome(files: &[PathBuf], output: impl Write) -> anyhow::Result<()> {
+impl Source<'_> {
+    fn write(self, write: impl FnOnce(&Timeline) -> io::Result<()>) -> anyhow::Result<()> {
+        let timeline =
+            self.part.map_or_else(|| input::timeline(self.files), |part| Ok(part.timeline))?;
+        let _progress = Progress::start("writing");
+        Ok(write(&timeline)?)
+    }
+
+    fn stream(&self, sink: &mut dyn Sink) -> anyhow::Result<()> {
+        let Some(part) = &self.part else { return input::stream(self.files, sink) };
+        Ok(part
+            .events
+            .iter()
+            .try_for_each(|event| sink.event(event))
+            .map_err(|stopped| stopped.0)?)
+    }
+}
+
+fn chrome(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
     let mut writer = ChromeWriter::new(output);
-    input::stream(files, &mut writer)?;
-    input::warn_about(&writer.finish()?, files);
+    source.stream(&mut writer)?;
+    let written = writer.finish()?;
+    if source.part.is_none() {
+        input::warn_about(&written, source.files);
+    }
     Ok(())
 }
 
-fn ndjson(files: &[PathBuf], output: impl Write) -> anyhow::Result<()> {
+fn ndjson(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
     let mut writer = NdjsonWriter::new(output)?;
     let mut outcome = Ok(());
-    input::stream(files, &mut |event: Event<&str>| {
+    source.stream(&mut |event: Event<&str>| {
         if outcome.is_ok() {
             outcome = writer.write(&event);
         }

@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use nvtx_formats::Moment;
+
+use crate::excerpt::{self, Excerpt};
 use crate::input;
 use crate::message::{self, Usage};
 use crate::output::Output;
@@ -12,6 +15,7 @@ use crate::progress::Progress;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   nvtx view run.nvtx
+  nvtx view run.nvtx --from 10s --to 12s
   nvtx view rank-*.nvtx -o run.html --title 'Four ranks'")]
 pub struct Args {
     /// Traces, or folders of them, shown as one; `-` is standard input.
@@ -25,12 +29,22 @@ pub struct Args {
     /// The page's heading [default: the name of the first FILE]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
+
+    /// Only what has begun by this time
+    #[arg(long, value_name = "TIME", value_parser = excerpt::moment, allow_hyphen_values = true, help_heading = "Filters")]
+    to: Option<Moment>,
+
+    #[command(flatten)]
+    part: Excerpt,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let path = args.output.clone().map_or_else(|| page_beside(&args.files), Ok)?;
     let mut output = Output::create(&path, &args.files)?;
-    let timeline = input::timeline(&args.files)?;
+    let timeline = match args.part.read(&args.files, args.to)? {
+        Some(part) => part.timeline,
+        None => input::timeline(&args.files)?,
+    };
     if timeline.is_empty() {
         message::warning("the trace has no ranges and no marks");
     }

@@ -45,6 +45,13 @@ impl Selection<'_> {
         grouping: None,
     };
 
+    /// Whether a range or mark counts, whatever its time.
+    pub fn accepts(&self, range: Range<'_>) -> bool {
+        (self.name)(range.domain(), [range.name(), range.template().unwrap_or(range.name())])
+            && (self.thread)(range.thread())
+            && self.passes(Item::Range(range))
+    }
+
     #[inline]
     pub(crate) fn passes(&self, item: Item<'_>) -> bool {
         self.conditions.iter().all(|condition| condition.passes(item))

@@ -82,7 +82,16 @@ impl Place {
         decode: impl FnOnce(&[u8]) -> Result<(), (usize, Fault)>,
     ) -> Result<(), Problem> {
         let is_whole = read_at(input, self.offset, self.len, buffer)?;
-        match decode(buffer) {
+        self.judge(decode(buffer), is_whole)
+    }
+
+    /// Where the file is cut off, a record may be too.
+    pub(super) fn judge(
+        &self,
+        decoded: Result<(), (usize, Fault)>,
+        is_whole: bool,
+    ) -> Result<(), Problem> {
+        match decoded {
             Err((_, Fault::Incomplete)) if !is_whole => Ok(()),
             Err((_, Fault::Stopped(stopped))) => Err(stopped.into()),
             Err((at, cause)) => Err(damaged(self.offset + at as u64, cause)),

@@ -49,7 +49,7 @@ impl Hub {
         let chunk = self.blocks.take(request)?;
         let listed = match request.kind {
             Kind::Definitions => self.blocks.add(&mut self.definitions, chunk),
-            Kind::Events => std::iter::once(&mut self.open)
+            Kind::Events | Kind::Summary => std::iter::once(&mut self.open)
                 .chain(self.inboxes.iter_mut().map(|inbox| &mut inbox.chunks))
                 .try_for_each(|list| self.blocks.add(list, chunk)),
         };

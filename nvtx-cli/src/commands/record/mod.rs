@@ -24,7 +24,7 @@ use outcome::Outcome;
 use pattern::Pattern;
 use relay::Relay;
 use signals::Inherited;
-use writer::Job;
+use writer::{Job, Ring};
 
 /// Run a program and record its NVTX ranges, with no profiler and no GPU
 ///
@@ -33,6 +33,7 @@ use writer::Job;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   nvtx record -o run.nvtx -- ./server --port 8080
+  nvtx record --keep-last 64M -- ./server
   mpirun -n 4 nvtx record -o 'rank-%q{OMPI_COMM_WORLD_RANK}.nvtx' -- ./solver")]
 pub struct Args {
     /// The file to write. %p is the program's process id, %h the host, %q{VAR} a variable, %% a %
@@ -43,9 +44,36 @@ pub struct Args {
     #[arg(short, long)]
     force: bool,
 
+    /// Keep only the newest events, in a file of at most this size, such as 64M
+    #[arg(long, value_name = "SIZE", value_parser = ring_size)]
+    keep_last: Option<u64>,
+
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
+}
+
+/// In bytes. As for `dd`, `1M` and `1MiB` are 2^20 and `1MB` is a million.
+fn ring_size(text: &str) -> Result<u64, String> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = text[number.len()..].to_ascii_uppercase();
+    let power = ["K", "M", "G", "T"].iter().zip(1..).find_map(|(prefix, power)| {
+        match unit.strip_prefix(prefix)? {
+            "" | "IB" => Some(1024f64.powi(power)),
+            "B" => Some(1000f64.powi(power)),
+            _ => None,
+        }
+    });
+    let factor = power.or(matches!(&*unit, "" | "B").then_some(1.0));
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(factor)
+        .map(|(number, factor)| (number * factor) as u64);
+    bytes
+        .filter(|&bytes| bytes >= Ring::SMALLEST)
+        .ok_or_else(|| "expected a size of at least 256K, such as 64M".to_owned())
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -55,7 +83,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         message::warning(format_args!("the tool in {INJECTION_PATH} will not see the program"));
     }
     let signals = Inherited::take();
-    let job = Job { command: args.command, output, force: args.force, library, signals };
+    let job = Job {
+        command: args.command,
+        output,
+        force: args.force,
+        keep_last: args.keep_last,
+        library,
+        signals,
+    };
     supervise(job).map(signals::pass_on).context("cannot start a process")
 }
 

@@ -9,6 +9,7 @@ mod hardship;
 mod headers;
 mod identity;
 mod libraries;
+mod long_runs;
 mod process;
 mod soak;
 

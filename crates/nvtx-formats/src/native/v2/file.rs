@@ -9,6 +9,7 @@ use nvtx_protocol::{chunk, file};
 
 use super::definitions::Definitions;
 use super::records::ChunkDecoder;
+use super::{ring, summaries};
 use crate::error::Problem;
 use crate::native::bytes::{Losses, Place, anchor, damaged, read_at, read_header, wide, word};
 use crate::native::scale::Scale;
@@ -28,24 +29,43 @@ pub(in crate::native) fn read(
     let (first, mut last) =
         (anchor(&header, file::FIRST_ANCHOR), anchor(&header, file::LAST_ANCHOR));
     let mut chunks = find_chunks(&mut input, &header, &mut last)?;
-    if is_live(&header) {
+    let mut copies = Vec::new();
+    if word(&header, file::FLAGS) & file::flag::RING != 0 {
+        // The writer may overtake the copying, and a second try then gets further.
+        for tries_left in (0..4).rev() {
+            let (copied, is_all) = ring::copy_events(&mut input, std::mem::take(&mut chunks))?;
+            copies = std::cmp::max_by_key(copies, copied, Vec::len);
+            let later = read_header(&mut input, file::HEADER)?;
+            chunks = find_chunks(&mut input, &later, &mut last)?;
+            if is_all || copies.len() >= chunks.len() / 2 || tries_left == 0 {
+                break;
+            }
+        }
+        chunks.retain(|(_, place)| place.kind == chunk::Kind::Definitions);
+    } else if is_live(&header) {
         // A chunk may have grown meanwhile, with events that use newer names.
         let later = read_header(&mut input, file::HEADER)?;
         let later = find_chunks(&mut input, &later, &mut last)?;
-        chunks.retain(|(_, place)| place.kind == chunk::Kind::Events);
-        chunks.extend(later.into_iter().filter(|(_, place)| place.kind != chunk::Kind::Events));
+        chunks.retain(|(_, place)| place.kind != chunk::Kind::Definitions);
+        chunks
+            .extend(later.into_iter().filter(|(_, place)| place.kind == chunk::Kind::Definitions));
     }
+    let (scale, mut buffer) = (Scale::new(first.ticks, first, last), Vec::new());
+    summaries::choose(&mut input, &mut chunks, reading.window, scale)?;
     chunks.sort_by_key(|(number, place)| (place.kind == chunk::Kind::Events, *number));
 
-    let (scale, mut buffer) = (Scale::new(first.ticks, first, last), Vec::new());
     let mut known = Definitions::default();
     known.processes.wall_clock = Some(wide(&header, file::FIRST_WALL));
-    for (_, place) in chunks {
+    let mut decode = |records: &[u8]| {
         let mut decoder = ChunkDecoder::default();
-        place.decode(&mut input, &mut buffer, |records| {
-            let decoded = decoder.decode(records, &mut known, scale, sink);
-            decoded.map_err(|fault| (decoder.offset(), fault))
-        })?;
+        decoder.decode(records, &mut known, scale, sink).map_err(|fault| (decoder.offset(), fault))
+    };
+    for (_, place) in chunks {
+        place.decode(&mut input, &mut buffer, &mut decode)?;
+    }
+    for (index, (place, records)) in copies.into_iter().enumerate() {
+        let past = if index == 0 { decode(ring::past(&records)) } else { Ok(()) };
+        place.judge(past.and_then(|()| decode(&records)), records.len() == place.len)?;
     }
     let ending = Ending::from_words([0, 4].map(|at| word(&header, file::ENDING + at)));
     if let Some(ending) = ending {

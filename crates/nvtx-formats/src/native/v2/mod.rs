@@ -7,6 +7,8 @@ mod extensions;
 mod file;
 mod processes;
 mod records;
+mod ring;
+mod summaries;
 
 pub use definitions::Definitions;
 pub(super) use file::read;

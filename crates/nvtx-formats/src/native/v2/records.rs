@@ -215,7 +215,11 @@ impl ChunkDecoder {
         let text = || String::from_utf8_lossy(&tail[..tail.len().min(record::MAX_TEXT)]);
         match kind {
             Kind::Time => self.ticks = fields.wide()?,
+            Kind::Past | Kind::Bound => {}
             Kind::Thread => {
+                known
+                    .processes
+                    .reached(self.thread.pid, scale.nanos(std::mem::take(&mut self.latest)));
                 self.thread = ThreadId { pid: fields.word()?, tid: fields.word()? };
                 self.image = fields.word()?;
             }

@@ -7,22 +7,32 @@ use nvtx_protocol::record;
 use nvtx_recorder::chunk::author;
 use nvtx_recorder::pool::{MemberId, Pool, SlotId, Taken};
 
+use super::items::Walk;
 use super::output::{Label, Output};
+use super::residue::{self, LinkNames};
+use super::ring::{Context, Ring};
 
 /// So many bytes of definitions are kept, to begin the file again should it be truncated.
 const KEPT_BYTES: usize = 16 << 20;
+/// With more chunks waiting than this, none gets a summary, so that no thread has to wait for that.
+const FAR_BEHIND: usize = 256;
 
 /// How much of a chunk that is still being written has been dealt with.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Progress {
     /// Its place in the file.
     offset: Option<u64>,
+    /// Its place in the chunk, if the file is a ring.
+    walk: Option<Walk>,
     len: usize,
+    is_event: bool,
 }
 
 pub struct Drain {
     pool: Pool,
     pub output: Output,
+    ring: Option<Ring>,
+    links: LinkNames,
     open: HashMap<SlotId, Progress>,
     definitions: Vec<(Label, Box<[u8]>)>,
     definition_bytes: usize,
@@ -33,9 +43,19 @@ pub struct Drain {
 }
 
 impl Drain {
-    pub fn new(pool: Pool, output: Output) -> Self {
-        let (open, definitions) = Default::default();
-        Self { pool, output, open, definitions, definition_bytes: 0, dropped: 0, has_events: false }
+    pub fn new(pool: Pool, output: Output, ring: Option<Ring>) -> Self {
+        let (open, definitions, links) = Default::default();
+        Self {
+            pool,
+            output,
+            ring,
+            links,
+            open,
+            definitions,
+            definition_bytes: 0,
+            dropped: 0,
+            has_events: false,
+        }
     }
 
     pub fn lost(&self) -> u64 {
@@ -92,43 +112,81 @@ impl Drain {
 
     /// Says whether there was anything new.
     fn write(&mut self, chunks: Vec<(Label, Taken<'_>)>) -> bool {
-        let mut has_written = false;
+        let (mut has_written, is_behind) = (false, chunks.len() > FAR_BEHIND);
         for (label, Taken { slot, size, records, is_sealed, .. }) in chunks {
-            let before = self.open.get(&slot).copied().unwrap_or_default();
-            let new = records.get(before.len..).unwrap_or_default();
+            let known = self.open.get(&slot).map_or(0, |progress| progress.len);
+            let new = records.get(known..).unwrap_or_default();
             if new.is_empty() && !is_sealed {
                 continue;
             }
-            let offset = match before.offset {
-                Some(offset) => {
-                    let from = records.len() - new.len();
-                    self.output.extend(offset, records, from, is_sealed).map(|()| offset)
-                }
-                None => self.output.append(label, records, (!is_sealed).then_some(size)),
-            };
             has_written = true;
             self.has_events = self.has_events || record::heads(new).any(|head| head.is_timed());
-            if offset.is_none() {
+            if label.kind == Kind::Definitions {
+                self.links.learn(new);
+            }
+            let mut progress = self.open.remove(&slot).unwrap_or_default();
+            if self.store(label, records, &mut progress, (!is_sealed).then_some(size)).is_none() {
                 self.dropped += record::heads(new).filter(|head| head.is_event()).count() as u64;
             }
-            if is_sealed {
-                self.keep(label, records);
-                self.open.remove(&slot);
-                // SAFETY: it is sealed, or its owner is dead.
-                unsafe { self.pool.free(slot) };
-            } else {
-                self.open.insert(slot, Progress { offset, len: records.len() });
+            if !is_sealed {
+                let is_event = label.kind == Kind::Events;
+                self.open.insert(slot, Progress { len: records.len(), is_event, ..progress });
+                continue;
             }
+            self.keep(label, records);
+            if label.kind == Kind::Events
+                && self.ring.is_none()
+                && !is_behind
+                && let Some(summary) = residue::summary(records, &self.links)
+            {
+                self.output.append(Label { kind: Kind::Summary, ..label }, &summary, None);
+            }
+            // SAFETY: it is sealed, or its owner is dead.
+            unsafe { self.pool.free(slot) };
         }
         has_written
+    }
+
+    /// Gives the file the records that are new. A chunk that may still grow has a `size`.
+    fn store(
+        &mut self,
+        label: Label,
+        records: &[u8],
+        progress: &mut Progress,
+        size: Option<usize>,
+    ) -> Option<()> {
+        let (pool, output) = (self.pool, &mut self.output);
+        if let Some(ring) = &mut self.ring {
+            // SAFETY: no slot is freed while its records are looked at.
+            let threads =
+                || unsafe { pool.taken() }.filter_map(|taken| author(taken.records)).collect();
+            let mut context = Context { output, links: &self.links, threads: &threads };
+            let walk = progress.walk.get_or_insert_default();
+            return ring.add(label.kind, records, walk, size.is_none(), &mut context);
+        }
+        match progress.offset {
+            Some(offset) => {
+                output.extend(offset, records, progress.len.min(records.len()), size.is_none())
+            }
+            None => {
+                output.append(label, records, size).map(|offset| progress.offset = Some(offset))
+            }
+        }
     }
 
     /// Adds a chunk of the writer's own.
     pub fn add(&mut self, kind: Kind, records: &[u8]) {
         if !records.is_empty() {
             let (number, anchor) = (self.pool.take_number(), self.pool.clock().anchor());
-            self.output.append(Label { kind, number, anchor }, records, None);
+            self.store(Label { kind, number, anchor }, records, &mut Progress::default(), None);
             self.keep(Label { kind, number, anchor }, records);
+        }
+    }
+
+    /// Makes sure that the file has all that it has been given.
+    pub fn flush(&mut self) {
+        if let Some(ring) = &mut self.ring {
+            ring.flush(&mut self.output);
         }
     }
 
@@ -143,10 +201,14 @@ impl Drain {
     pub fn recover(&mut self) -> bool {
         let is_new = self.output.recover();
         if is_new {
-            self.open.clear();
-            for (label, records) in &self.definitions {
-                self.output.append(*label, records, None);
+            // A ring remembers what its threads have open, so their chunks go on where they were.
+            self.open.retain(|_, progress| progress.is_event && progress.walk.is_some());
+            self.ring.iter_mut().for_each(Ring::restart);
+            let definitions = std::mem::take(&mut self.definitions);
+            for (label, records) in &definitions {
+                self.store(*label, records, &mut Progress::default(), None);
             }
+            self.definitions = definitions;
         }
         is_new
     }

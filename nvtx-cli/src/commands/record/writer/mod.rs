@@ -6,10 +6,13 @@
 mod destination;
 mod drain;
 mod family;
+mod items;
 mod memory;
 mod output;
 mod program;
 mod records;
+mod residue;
+mod ring;
 mod rounds;
 mod summary;
 mod watch;
@@ -40,6 +43,7 @@ use family::Family;
 use memory::Memory;
 use output::Output;
 use program::Program;
+pub use ring::Ring;
 use summary::Place;
 
 static PROGRAM_HAS_ENDED: AtomicBool = AtomicBool::new(false);
@@ -48,6 +52,8 @@ pub struct Job {
     pub command: Vec<OsString>,
     pub output: Pattern,
     pub force: bool,
+    /// The size of the file, if it is a ring.
+    pub keep_last: Option<u64>,
     pub library: PathBuf,
     pub signals: signals::Inherited,
 }
@@ -96,8 +102,9 @@ fn record(
     let path = job.output.path(pid.as_raw_pid().cast_unsigned());
     let about_file = |error: anyhow::Error| (1, error.context(path.display().to_string()));
     let (destination, file) = Destination::create(&path, job.force).map_err(about_file)?;
-    let begun = Output::begin(file, pool.clock(), pid.as_raw_pid().cast_unsigned());
-    let mut drain = Drain::new(pool, begun.map_err(|error| about_file(error.into()))?);
+    let ring = job.keep_last.map(|limit| Ring::new(limit, pool.clock()));
+    let begun = Output::begin(file, pool.clock(), pid.as_raw_pid().cast_unsigned(), ring.is_some());
+    let mut drain = Drain::new(pool, begun.map_err(|error| about_file(error.into()))?, ring);
     drain.add(Kind::Definitions, &records::source(job.command[0].as_ref()));
     let resolved = fs::canonicalize(&path).map_err(|error| about_file(error.into()))?;
 

@@ -34,6 +34,22 @@ pub struct Label {
     pub anchor: Anchor,
 }
 
+impl Label {
+    fn header(self, size: usize, fill: [u8; 4]) -> [u8; chunk::HEADER] {
+        let mut header = [0; chunk::HEADER];
+        for (at, bytes) in [
+            (chunk::KIND, &(self.kind as u32).to_le_bytes()[..]),
+            (chunk::SIZE, &(size as u32).to_le_bytes()),
+            (chunk::USED, &fill),
+            (chunk::NUMBER, &self.number.to_le_bytes()),
+            (chunk::ANCHOR, &self.anchor.to_bytes()),
+        ] {
+            header[at..][..bytes.len()].copy_from_slice(bytes);
+        }
+        header
+    }
+}
+
 /// What somebody else has done to the file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tampering {
@@ -50,14 +66,15 @@ pub struct Output {
     /// The first failure stops the recording, so that the file is whole up to a point.
     pub error: Option<io::Error>,
     pub tampering: Option<Tampering>,
+    is_ring: bool,
 }
 
 impl Output {
     /// Makes `file`, which is empty, a recording that begins now.
-    pub fn begin(file: File, clock: Clock, program: u32) -> io::Result<Self> {
+    pub fn begin(file: File, clock: Clock, program: u32, is_ring: bool) -> io::Result<Self> {
         let (now, end) = (Moment::now(clock), file::HEADER as u64);
         let header = [0; file::HEADER];
-        let mut output = Self { file, header, end, error: None, tampering: None };
+        let mut output = Self { file, header, end, error: None, tampering: None, is_ring };
         output.set(0, &file::MAGIC);
         output.set(file::VERSION, &file::CURRENT_VERSION.to_le_bytes());
         output.set(file::COUNTER, &u32::from(clock == Clock::Counter).to_le_bytes());
@@ -78,9 +95,14 @@ impl Output {
         self.tampering != Some(Tampering::Overwritten)
     }
 
+    /// Whether the recording goes on.
+    pub fn is_open(&self) -> bool {
+        self.error.is_none() && self.is_ours()
+    }
+
     /// `None` once the recording has stopped.
     fn attempt<T>(&mut self, write: impl FnOnce(&File) -> io::Result<T>) -> Option<T> {
-        (self.error.is_none() && self.is_ours()).then_some(())?;
+        self.is_open().then_some(())?;
         write(&self.file).map_err(|error| self.error = Some(error)).ok()
     }
 
@@ -88,16 +110,7 @@ impl Output {
     pub fn append(&mut self, label: Label, records: &[u8], room: Option<usize>) -> Option<u64> {
         let (offset, used) = (self.end, chunk::HEADER + records.len());
         let size = room.unwrap_or(used.next_multiple_of(chunk::ALIGNMENT));
-        let mut header = [0; chunk::HEADER];
-        for (at, bytes) in [
-            (chunk::KIND, &(label.kind as u32).to_le_bytes()[..]),
-            (chunk::SIZE, &(size as u32).to_le_bytes()),
-            (chunk::USED, &fill(records, room.is_none())),
-            (chunk::NUMBER, &label.number.to_le_bytes()),
-            (chunk::ANCHOR, &label.anchor.to_bytes()),
-        ] {
-            header[at..][..bytes.len()].copy_from_slice(bytes);
-        }
+        let header = label.header(size, fill(records, room.is_none()));
         let end = offset + size as u64;
         let padding = &[0; chunk::ALIGNMENT][..if room.is_some() { 0 } else { size - used }];
         self.attempt(|mut file| {
@@ -111,6 +124,11 @@ impl Output {
         })?;
         self.end = end;
         Some(offset)
+    }
+
+    /// Makes the chunk at `offset` a new and empty one.
+    pub fn reuse(&mut self, offset: u64, label: Label, size: usize) -> Option<()> {
+        self.attempt(|file| file.write_all_at(&label.header(size, fill(&[], false)), offset))
     }
 
     /// Adds to the chunk at `offset` its records from `from` on. A reader sees them once they are whole.
@@ -142,8 +160,9 @@ impl Output {
         let errno =
             self.error.as_ref().map_or(0, |error| error.raw_os_error().unwrap_or(libc::EIO));
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
-        let flags =
-            flag(is_live, file::flag::LIVE) | flag(self.tampering.is_some(), file::flag::TRUNCATED);
+        let flags = flag(is_live, file::flag::LIVE)
+            | flag(self.is_ring, file::flag::RING)
+            | flag(self.tampering.is_some(), file::flag::TRUNCATED);
         self.set(file::LAST_ANCHOR, &moment.anchor.to_bytes());
         self.set(file::LAST_WALL, &moment.wall.to_le_bytes());
         self.set(file::LOST, &lost.to_le_bytes());

@@ -3,17 +3,14 @@
 use std::path::Path;
 
 use nvtx_protocol::ending::Ending;
-use nvtx_protocol::record::{Head, Kind, UNKNOWN, WORD};
+use nvtx_protocol::record::{Kind, UNKNOWN};
 use nvtx_recorder::pool::{Joined, Rank};
 
+use super::items;
+
 fn record(kind: Kind, fields: &[u32], text: Option<&[u8]>) -> Vec<u8> {
-    let head = Head::plain(kind, 0, fields.len());
-    let head = text.map_or(head, |_| head.with_tail());
-    let length = text.map(|text| text.len() as u32);
-    let words = [head.0, 0].into_iter().chain(fields.iter().copied()).chain(length);
-    let mut bytes: Vec<u8> = words.flat_map(u32::to_le_bytes).collect();
-    bytes.extend(text.unwrap_or_default());
-    bytes.resize(bytes.len().next_multiple_of(WORD), 0);
+    let mut bytes = Vec::new();
+    items::put(&mut bytes, kind, fields, text);
     bytes
 }
 

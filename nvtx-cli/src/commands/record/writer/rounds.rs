@@ -65,6 +65,7 @@ pub fn run(
             if drain.recover() {
                 drain.round(true, &[]);
             }
+            drain.flush();
             drain.output.report(moment, drain.lost(), is_recording, status.map(watch::ending_of));
             ticked = Instant::now();
         }
