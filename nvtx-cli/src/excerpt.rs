@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use nvtx_formats::{Moment, Window};
+use nvtx_formats::{Moment, Opener, Window};
 use nvtx_model::Trace;
 
 use crate::choice::Choice;
@@ -17,6 +17,10 @@ pub struct Excerpt {
     #[arg(long, value_name = "TIME", value_parser = moment, allow_hyphen_values = true)]
     from: Option<Moment>,
 
+    /// Correct the clocks of several files, so that the ranges of this name, such as a barrier, end at once
+    #[arg(long, value_name = "RANGE", help_heading = "Options")]
+    align_on: Option<String>,
+
     #[command(flatten)]
     choice: Choice,
 }
@@ -30,13 +34,19 @@ pub fn moment(text: &str) -> Result<Moment, String> {
 }
 
 impl Excerpt {
-    /// The part of `files` that the flags and `to` ask for, or `None` if that is all.
+    /// The part of `files` that the flags and `to` ask for, or `None` if that is all, as it stands.
     pub fn read(&self, files: &[PathBuf], to: Option<Moment>) -> anyhow::Result<Option<Trace>> {
         let window = Window { from: self.from, to };
-        if window == Window::default() && !self.choice.is_active() {
+        let is_whole = window == Window::default() && !self.choice.is_active();
+        if is_whole && self.align_on.is_none() {
             return Ok(None);
         }
-        let trace = input::around(files, window)?;
+        let trace =
+            input::trace_with(files, Opener { window, align_on: self.align_on.as_deref() })?;
+        if is_whole {
+            input::warn_about(&trace, files);
+            return Ok(Some(trace));
+        }
         let times = window.of(&trace);
         if times.is_empty() {
             return Err(Usage("--to is before --from".to_owned()).into());

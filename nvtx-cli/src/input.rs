@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use nvtx_formats::{self as reading, Content, Window};
+use nvtx_formats::{self as reading, Content, Opener};
 use nvtx_model::{Sink, Timeline, Trace};
 
 use crate::message;
@@ -28,15 +28,17 @@ pub fn trace(paths: &[PathBuf]) -> anyhow::Result<Trace> {
     Ok(trace)
 }
 
-/// Opens `paths` as one trace, which may lack what is outside `window`.
-pub fn around(paths: &[PathBuf], window: Window) -> anyhow::Result<Trace> {
-    with_progress(paths, |files, report| reading::open_around(files, window, report))
+/// Opens `paths` as one trace, as `opener` says, and prints nothing.
+pub fn trace_with(paths: &[PathBuf], opener: Opener<'_>) -> anyhow::Result<Trace> {
+    with_progress(paths, |files, report| opener.trace(files, report))
 }
 
 /// Gives `sink` the events of `paths` without keeping them, and prints the warnings.
 pub fn stream(paths: &[PathBuf], sink: &mut dyn Sink) -> anyhow::Result<()> {
     let warnings = with_progress(paths, |files, report| reading::read_files(files, report, sink))?;
-    warnings.iter().for_each(message::warning);
+    warnings
+        .iter()
+        .for_each(|line| if line.is_note { message::note(line) } else { message::warning(line) });
     Ok(())
 }
 
@@ -126,6 +128,7 @@ fn with_progress<T>(
 /// Prints the warnings and faults of a timeline that was read from `paths`.
 pub fn warn_about(timeline: &Timeline, paths: &[PathBuf]) {
     timeline.warnings().for_each(message::warning);
+    timeline.notes().for_each(message::note);
     match (timeline.faults(), paths) {
         (faults, _) if faults.is_empty() => {}
         (faults, [path]) => message::warning(format_args!("{}: {faults}", path.display())),

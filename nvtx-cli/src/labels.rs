@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use nvtx_analysis::RangeKey;
-use nvtx_model::RangeKind;
+use nvtx_model::{Range, RangeKind, Thread};
 
 /// Names the ranges of one table.
 pub struct Labels<'a> {
@@ -39,6 +39,17 @@ impl<'a> Labels<'a> {
 pub fn label(domain: &str, name: &str, with_domain: bool) -> String {
     let name = if name.is_empty() { "(unnamed)" } else { name };
     if with_domain && !domain.is_empty() { format!("{domain}:{name}") } else { name.to_owned() }
+}
+
+/// A range's fields, as in `file=a.txt cached=false`.
+pub fn fields(range: Range<'_>) -> Option<String> {
+    let fields = Vec::from_iter(range.fields().map(|(name, value)| format!("{name}={value}")));
+    Some(fields.join(" ")).filter(|text| !text.is_empty())
+}
+
+/// A thread's name as it is, for a table to escape.
+pub fn thread_name(thread: Thread<'_>) -> String {
+    thread.name().map_or_else(|| thread.to_string(), str::to_owned)
 }
 
 /// Whether there are two different values.

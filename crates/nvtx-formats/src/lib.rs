@@ -34,7 +34,7 @@ pub use error::{Error, Problem};
 pub use json_object::write_inert_json;
 pub use native::{ChunkDecoder, Definitions, Scale};
 pub use ndjson::{NdjsonWriter, read_ndjson, save_ndjson, write_ndjson};
-pub use open::{Content, Progress, content_of, open_around, open_timeline, open_trace, read_files};
+pub use open::{Content, Opener, Progress, content_of, open_timeline, open_trace, read_files};
 pub use pending_file::{PendingFile, follow_links, replace_file};
 pub use source::STDIN;
 pub use spreadsheet::spreadsheet_text;

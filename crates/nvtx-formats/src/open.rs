@@ -1,14 +1,17 @@
 //! From paths to events, timelines and traces.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
-use nvtx_model::{Sink, Timeline, TimelineBuilder, Trace, TraceBuilder, Warning};
+use nvtx_model::{
+    Alignment, Extent, Sink, Timeline, TimelineBuilder, Trace, TraceBuilder, Warning,
+};
+use tempfile::{NamedTempFile, TempPath};
 
 use super::detect::{Binary, Text};
 use super::error::{Error, Problem};
 use super::pids::DistinctPids;
-use super::source::{Reading, Source};
+use super::source::{Reading, STDIN, Source};
 use super::window::Window;
 use super::{native, ndjson, unicode};
 
@@ -26,67 +29,161 @@ pub fn open_timeline(
     paths: &[impl AsRef<Path>],
     progress: &dyn Fn(Progress),
 ) -> Result<Timeline, Error> {
-    let mut builder = TimelineBuilder::default();
-    let warnings = read_files(paths, progress, &mut builder)?;
-    let mut timeline = builder.finish();
-    timeline.warnings = warnings;
-    Ok(timeline)
+    Opener::default().timeline(paths, progress)
 }
 
 /// Reads several files as one trace.
 pub fn open_trace(paths: &[impl AsRef<Path>], progress: &dyn Fn(Progress)) -> Result<Trace, Error> {
-    open_around(paths, Window::default(), progress)
+    Opener::default().trace(paths, progress)
 }
 
-/// The same, but the trace may lack what is wholly outside `window`.
-pub fn open_around(
-    paths: &[impl AsRef<Path>],
-    window: Window,
-    progress: &dyn Fn(Progress),
-) -> Result<Trace, Error> {
-    let mut builder = TraceBuilder::default();
-    // With several files, no reader knows where the window is.
-    let window = if paths.len() == 1 { window } else { Window::default() };
-    let warnings = read_around(paths, window, progress, &mut builder)?;
-    let mut trace = builder.finish();
-    trace.timeline.warnings = warnings;
-    Ok(trace)
-}
-
-/// Gives `sink` the events of several files, and returns the warnings.
-///
-/// Each file keeps its own time 0. A process id that an earlier file used is replaced.
+/// Gives `sink` the events of several files, and returns the warnings and notes.
 pub fn read_files(
     paths: &[impl AsRef<Path>],
     progress: &dyn Fn(Progress),
     sink: &mut dyn Sink,
 ) -> Result<Vec<Warning>, Error> {
-    read_around(paths, Window::default(), progress, sink)
+    Opener::default().stream(paths, progress, sink)
 }
 
-fn read_around(
-    paths: &[impl AsRef<Path>],
-    window: Window,
-    progress: &dyn Fn(Progress),
-    sink: &mut dyn Sink,
-) -> Result<Vec<Warning>, Error> {
-    let size = |path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len());
-    let sizes: Vec<Option<u64>> = paths.iter().map(size).collect();
-    let total = sizes.iter().try_fold(0u64, |sum, size| sum.checked_add((*size)?));
-    let mut sink = DistinctPids::new(sink);
-    let (mut warnings, mut before) = (Vec::new(), 0);
-    for (path, size) in paths.iter().map(AsRef::as_ref).zip(sizes) {
-        let report = |bytes: u64| {
-            progress(Progress { done: before + bytes.min(size.unwrap_or(bytes)), total });
-        };
-        let mut reading = Reading::new(Some(path), &report);
-        reading.window = window;
-        sink.next_file();
-        let read = read_file(path, &reading, &mut sink).and_then(|()| reading.finish(&mut sink));
-        warnings.extend(read.map_err(|problem| Error::new(Some(path), problem))?);
-        before += size.unwrap_or(0);
+/// Reads files as one. Several are put on one clock, and a process id that an earlier one used is replaced.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Opener<'a> {
+    /// The name of the ranges whose ends are made to coincide.
+    pub align_on: Option<&'a str>,
+    /// What is wholly outside it may be left out.
+    pub window: Window,
+}
+
+/// What is known of files beside their events.
+struct Remarks {
+    warnings: Vec<Warning>,
+    /// Each file's name, and its processes.
+    files: Vec<(String, Vec<u32>)>,
+}
+
+impl Remarks {
+    fn add_to(self, timeline: &mut Timeline) {
+        timeline.warnings = self.warnings;
+        for (name, pids) in self.files {
+            pids.into_iter().for_each(|pid| timeline.name_file(pid, &name));
+        }
     }
-    Ok(warnings)
+}
+
+impl Opener<'_> {
+    /// Reads them as a timeline.
+    pub fn timeline(
+        self,
+        paths: &[impl AsRef<Path>],
+        progress: &dyn Fn(Progress),
+    ) -> Result<Timeline, Error> {
+        let mut builder = TimelineBuilder::default();
+        let remarks = self.read(paths, progress, &mut builder)?;
+        let mut timeline = builder.finish();
+        remarks.add_to(&mut timeline);
+        Ok(timeline)
+    }
+
+    /// Reads them as a trace.
+    pub fn trace(
+        self,
+        paths: &[impl AsRef<Path>],
+        progress: &dyn Fn(Progress),
+    ) -> Result<Trace, Error> {
+        let mut builder = TraceBuilder::default();
+        let remarks = self.read(paths, progress, &mut builder)?;
+        let mut trace = builder.finish();
+        remarks.add_to(&mut trace.timeline);
+        Ok(trace)
+    }
+
+    /// Gives `sink` their events, and returns the warnings and notes.
+    pub fn stream(
+        self,
+        paths: &[impl AsRef<Path>],
+        progress: &dyn Fn(Progress),
+        sink: &mut dyn Sink,
+    ) -> Result<Vec<Warning>, Error> {
+        Ok(self.read(paths, progress, sink)?.warnings)
+    }
+
+    /// Where a file goes depends on all the others, so several are read twice.
+    fn read(
+        self,
+        paths: &[impl AsRef<Path>],
+        progress: &dyn Fn(Progress),
+        sink: &mut dyn Sink,
+    ) -> Result<Remarks, Error> {
+        let is_several = paths.len() > 1;
+        let inputs = paths.iter().map(|path| Input::new(path.as_ref(), is_several));
+        let inputs: Vec<_> = inputs.collect::<Result<_, _>>()?;
+        let total = inputs.iter().try_fold(0u64, |sum, input| sum.checked_add(input.size?));
+        let total = total.and_then(|total| total.checked_mul(1 + u64::from(is_several)));
+        let mut before = 0;
+        let mut read = |input: &Input<'_>, sink: &mut DistinctPids<'_>| {
+            let report = |bytes: u64| {
+                progress(Progress { done: before + bytes.min(input.size.unwrap_or(bytes)), total })
+            };
+            let mut reading = Reading::new(Some(input.path), &report);
+            // With several files, no reader knows where the window is.
+            reading.window = if is_several { Window::default() } else { self.window };
+            sink.next_file();
+            let read = read_file(input.copy.as_deref().unwrap_or(input.path), &reading, sink)
+                .and_then(|()| reading.finish(sink));
+            before += input.size.unwrap_or(0);
+            read.map_err(|problem| Error::new(Some(input.path), problem))
+        };
+
+        let mut extents = Vec::new();
+        for input in inputs.iter().filter(|_| is_several) {
+            let mut builder = TimelineBuilder::default();
+            read(input, &mut DistinctPids::new(&mut builder))?;
+            extents.push(Extent::of(input.name(), &builder.finish(), self.align_on));
+        }
+        let Alignment { places, notes } =
+            Alignment::of(&extents, self.align_on.filter(|_| is_several))
+                .map_err(|cause| Error::new(None, Problem::Invalid(cause)))?;
+
+        let (mut sink, mut remarks) =
+            (DistinctPids::new(sink), Remarks { warnings: Vec::new(), files: Vec::new() });
+        for (place, input) in inputs.iter().enumerate() {
+            sink.place = places.get(place).copied().unwrap_or_default();
+            remarks.warnings.extend(read(input, &mut sink)?);
+            remarks.files.push((input.name(), std::mem::take(&mut sink.given)));
+        }
+        remarks.warnings.extend(notes.into_iter().map(Warning::note));
+        Ok(remarks)
+    }
+}
+
+struct Input<'a> {
+    path: &'a Path,
+    /// What a pipe held, if it is to be read twice.
+    copy: Option<TempPath>,
+    size: Option<u64>,
+}
+
+impl<'a> Input<'a> {
+    fn new(path: &'a Path, is_read_twice: bool) -> Result<Self, Error> {
+        let metadata = fs::metadata(path).ok();
+        let size = metadata.as_ref().filter(|file| file.is_file()).map(fs::Metadata::len);
+        let is_pipe = path == Path::new(STDIN)
+            || metadata.is_some_and(|file| !file.is_file() && !file.is_dir());
+        let copy = || -> Result<_, Problem> {
+            let (reading, mut copy) = (Reading::new(None, &|_| {}), NamedTempFile::new()?);
+            let size = io::copy(&mut Source::raw(path, &reading)?, &mut copy)?;
+            Ok(Self { path, copy: Some(copy.into_temp_path()), size: Some(size) })
+        };
+        match is_pipe && is_read_twice {
+            true => copy().map_err(|problem| Error::new(Some(path), problem)),
+            false => Ok(Self { path, copy: None, size }),
+        }
+    }
+
+    fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
 }
 
 fn read_file(path: &Path, reading: &Reading<'_>, sink: &mut DistinctPids) -> Result<(), Problem> {

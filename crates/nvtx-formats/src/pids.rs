@@ -1,7 +1,7 @@
-//! Keeps the processes of several files apart.
+//! Keeps the processes of several files apart, and moves each file to its place in time.
 
 use foldhash::{HashMap, HashSet};
-use nvtx_model::{Event, Sink, Spans, Stopped};
+use nvtx_model::{Event, Place, Sink, Spans, Stopped};
 
 /// Substitutes count up from here, above any id that Linux gives out.
 const FIRST_SUBSTITUTE: u32 = 10_000_000;
@@ -9,7 +9,11 @@ const FIRST_SUBSTITUTE: u32 = 10_000_000;
 /// Passes events on, with a free process id in place of one that an earlier file used.
 pub(super) struct DistinctPids<'a> {
     sink: &'a mut dyn Sink,
+    /// That of the file being read.
+    pub place: Place,
     taken: HashSet<u32>,
+    /// The ids that were given out since this was last taken.
+    pub given: Vec<u32>,
     next_substitute: u32,
     of_this_file: HashMap<u32, u32>,
     /// The last entry of `of_this_file` that was used.
@@ -20,6 +24,8 @@ impl<'a> DistinctPids<'a> {
     pub(super) fn new(sink: &'a mut dyn Sink) -> Self {
         Self {
             sink,
+            place: Place::default(),
+            given: Vec::new(),
             taken: HashSet::default(),
             next_substitute: FIRST_SUBSTITUTE,
             of_this_file: HashMap::default(),
@@ -40,6 +46,7 @@ impl<'a> DistinctPids<'a> {
                 candidate = self.next_substitute;
                 self.next_substitute = candidate.wrapping_add(1);
             }
+            self.given.push(candidate);
             candidate
         });
         self.recent = Some((pid, distinct));
@@ -54,11 +61,15 @@ impl Sink for DistinctPids<'_> {
             Some((pid, distinct)) if pid == event.thread.pid => distinct,
             _ => self.look_up(event.thread.pid),
         };
+        if (self.place.shift, self.place.offset) != (0, 0) {
+            self.place.apply(&mut event);
+        }
         self.sink.event(event)
     }
 
     fn spans(&mut self, mut spans: Spans) -> Result<(), Stopped> {
         spans.map_pids(|pid| self.look_up(pid));
+        spans.shift(&self.place);
         self.sink.spans(spans)
     }
 }

@@ -45,7 +45,7 @@ impl<'a> Reading<'a> {
     fn note(&self, message: impl fmt::Display, is_cut: bool) {
         let name = self.path.and_then(Path::file_name).map(Path::new);
         let [line, without_folders] = [self.path, name].map(|path| error::line(path, &message));
-        self.warnings.borrow_mut().push(Warning { line, without_folders, is_cut });
+        self.warnings.borrow_mut().push(Warning { line, without_folders, is_cut, is_note: false });
     }
 
     /// Says that this many bytes of the file are dealt with.
@@ -140,6 +140,16 @@ impl<'a> Source<'a> {
         limits::check_size(metadata.len())?;
         let plain = metadata.is_file().then(|| file.try_clone()).transpose()?;
         Self::new(file, plain, reading)
+    }
+
+    /// The bytes of a pipe as they come, within the limit on size.
+    pub(super) fn raw(path: &Path, reading: &'a Reading<'a>) -> io::Result<impl Read + use<'a>> {
+        let input: Box<dyn Read> = if path == Path::new(STDIN) {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
+        Ok(Metered { input, position: 0, reading })
     }
 
     pub(super) fn new(

@@ -6,11 +6,13 @@
 //! Only what `nvtx-trace` shows of this crate is stable.
 #![forbid(unsafe_code)]
 
+mod clocks;
 mod cover;
 mod event;
 mod excerpt;
 mod intervals;
 mod pairing;
+mod place;
 mod query;
 mod sink;
 mod stack;
@@ -20,6 +22,7 @@ mod text;
 mod trace;
 mod warning;
 
+pub use clocks::{Alignment, Extent};
 pub use cover::Cover;
 pub use event::{
     Attributes, Color, Ending, Event, EventKind, RangeKind, ThreadId, UNNAMED_DOMAIN, Value,
@@ -28,6 +31,7 @@ pub use event::{
 pub use intervals::{Arrow, Label, Order, Point, SpanKey, Spans, Time};
 pub use nvtx_protocol::Payload;
 pub use pairing::{Ownership, TimelineBuilder};
+pub use place::Place;
 pub use query::{
     Anchor, Call, Counter, Edge, Mark, Outcome, Process, Range, Step, Task, Thread, Tree, nanos,
 };

@@ -11,6 +11,15 @@ pub struct Warning {
     pub without_folders: String,
     /// Whether it says that the file's end is missing.
     pub is_cut: bool,
+    /// Whether it only says what was done, with nothing wrong.
+    pub is_note: bool,
+}
+
+impl Warning {
+    /// One that only says what was done, and names files without their folders.
+    pub fn note(line: String) -> Self {
+        Self { without_folders: line.clone(), line, is_cut: false, is_note: true }
+    }
 }
 
 impl fmt::Display for Warning {

@@ -27,6 +27,6 @@
 
 pub use nvtx_analysis::{
     CallGroup, CallStats, Change, Comparison, Distribution, Failure, Gate, Interval, Measure,
-    RangeKey, RangeReport, RangeStats, Ruling, Run, Side, Spread, Status, ThreadStats, Verdict,
-    calls, ranges, ranges_by_exact_name, threads,
+    PathStep, RangeKey, RangeReport, RangeStats, Ruling, Run, Side, Spread, Status, StepKind,
+    ThreadStats, Verdict, calls, critical_path, ranges, ranges_by_exact_name, threads,
 };

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use nvtx_analysis::{Group, PayloadSum};
-use nvtx_model::{Printable, Readable, Value};
+use nvtx_model::{Payload, Printable, Readable, Value};
 
 /// How a terminal colours a word.
 #[derive(Clone, Copy, Debug)]
@@ -107,10 +107,18 @@ impl From<&Group> for Cell {
     fn from(group: &Group) -> Self {
         match group.value() {
             Some(Value::Bool(_)) => Self::Literal(group.to_string()),
-            Some(Value::Number(number)) if number.as_f64().is_finite() => {
-                Self::Literal(group.to_string())
-            }
+            Some(Value::Number(number)) => number.into(),
             _ => group.to_string().into(),
+        }
+    }
+}
+
+impl From<Payload> for Cell {
+    fn from(number: Payload) -> Self {
+        if number.as_f64().is_finite() {
+            Self::Literal(number.to_string())
+        } else {
+            number.to_string().into()
         }
     }
 }

@@ -3,7 +3,7 @@
 use nvtx_trace::{Attributes, Event, EventKind, ThreadId, Trace, Value};
 use serde_json::json;
 
-use crate::support::{Sandbox, trace_of};
+use crate::support::{Sandbox, columns, trace_of};
 
 type Fields<'a> = Vec<(&'a str, Value<&'a str>)>;
 
@@ -43,15 +43,6 @@ fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.save("run", &files(2));
     sandbox
-}
-
-/// These columns of the rows under `table`.
-fn columns(sandbox: &Sandbox, args: &[&str], table: &str, names: &[&str]) -> serde_json::Value {
-    let text = sandbox.run(&[args, &["--format", "json"]].concat()).ok();
-    let document: serde_json::Value = serde_json::from_str(&text).unwrap();
-    let rows = document[table].as_array().unwrap().iter();
-    rows.map(|row| json!(Vec::from_iter(names.iter().map(|&name| row.get(name).unwrap()))))
-        .collect()
 }
 
 #[test]

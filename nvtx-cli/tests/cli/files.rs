@@ -77,7 +77,10 @@ fn a_folder_is_read_by_content_and_a_copy_counts_once() {
         assert_eq!(read(&files), (warning.into(), STACKS.into()), "{other}");
     }
     let bazel = read(&[("first.json", trace), ("command.profile.gz", trace)]);
-    assert_eq!(bazel, (String::new(), "work 20\n".into()));
+    assert_eq!(
+        bazel,
+        ("2 files have no clock, so each starts at zero\n".into(), "work 20\n".into())
+    );
     for (original, copy) in
         [("host.trace.json.gz", "perfetto_trace.json.gz"), ("a.json", "a.json.gz")]
     {

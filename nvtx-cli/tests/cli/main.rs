@@ -8,9 +8,11 @@ mod export;
 #[cfg(unix)]
 mod fields;
 mod files;
+mod ranks;
 #[cfg(recorder)]
 mod record;
 mod report;
 mod shell;
+mod slowest;
 mod summarize;
 mod view;

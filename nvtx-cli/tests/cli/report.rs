@@ -145,9 +145,15 @@ Call  Count   Total  Median     p99     Max  Tasks  Threads  Mean wait  Max wait
 read      2  150 ns   75 ns  100 ns  100 ns      3        2      22 ns     47 ns         1.0×     2
 
 Slowest calls:
-Call  Index   Start  Duration  Tasks  Threads  Max wait  Parallelism  Peak  Last task  On        Waited    Ran
-read      1    0 ns    100 ns      3        2     47 ns         1.5×     2  task       worker-0   47 ns  50 ns
-read      2  150 ns     50 ns      0        0         -         0.0×     0  -          -              -      -
+Call  Index   Start  Duration  Tasks  Threads  Max wait  Parallelism  Peak  Last task  On        Waited    Ran  Payload
+read      1    0 ns    100 ns      3        2     47 ns         1.5×     2  task       worker-0   47 ns  50 ns     1500
+read      2  150 ns     50 ns      0        0         -         0.0×     0  -          -              -      -     1500
+
+Critical path of the slowest:
+Step   Range  On        After  Duration  Share
+run    read   main       0 ns      3 ns   3.0%  ▎
+queue  task   worker-0   3 ns     47 ns  47.0%  ████▊
+run    task   worker-0  50 ns     50 ns  50.0%  █████
 ";
     let sandbox = calls();
     assert_eq!(report(&sandbox, "--kind calls"), expected);
@@ -155,7 +161,7 @@ read      2  150 ns     50 ns      0        0         -         0.0×     0  -  
     let list = records(&report(&sandbox, "--kind calls --slowest 1 --format csv"));
     assert_eq!(
         list.iter().map(|row| row.join(" ")).collect::<Vec<_>>(),
-        ["run.ndjson app read 1 0 100 3 2 22 47 1.5 2 task worker-0 47 50 0"]
+        ["run.ndjson app read 1 0 100 3 2 22 47 1.5 2 task worker-0 47 50 0  1500 "]
     );
 }
 

@@ -108,3 +108,14 @@ pub fn trace_of(ranges: &[(&str, u64, u64)]) -> Trace {
     let push = |name| EventKind::Push(Attributes::new("", name));
     pops.chain(ranges.iter().map(|&(name, start, _)| event(start, push(name)))).collect()
 }
+
+/// These columns of the rows under `table`.
+pub fn columns(sandbox: &Sandbox, args: &[&str], table: &str, names: &[&str]) -> serde_json::Value {
+    let text = sandbox.run(&[args, &["--format", "json"]].concat()).ok();
+    let document: serde_json::Value = serde_json::from_str(&text).unwrap();
+    let rows = document[table].as_array().unwrap().iter();
+    rows.map(|row| {
+        serde_json::json!(Vec::from_iter(names.iter().map(|&name| row.get(name).unwrap())))
+    })
+    .collect()
+}

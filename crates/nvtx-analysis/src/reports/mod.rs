@@ -3,15 +3,21 @@
 mod async_nesting;
 mod calls;
 mod counters;
+mod critical_path;
 mod endings;
 mod marks;
 mod range_stats;
 mod ranges;
+mod ranks;
+mod slowest;
 mod threads;
 
 pub use calls::{CallGroup, CallStats, CallTally, calls};
 pub use counters::{CounterStats, CounterTally};
+pub use critical_path::{PathStep, StepKind, critical_path};
 pub use marks::{MarkStats, MarkTally};
 pub use range_stats::{RangeReport, RangeStats};
 pub use ranges::{RangeTally, ranges, ranges_by_exact_name};
+pub use ranks::{Arrival, RankStats, RankTally};
+pub use slowest::{Part, Slow, Spent, slowest};
 pub use threads::{ThreadStats, selected_threads, threads, unclosed_on_threads};

@@ -9,6 +9,7 @@ use nvtx_model::{Cover, Outcome, Range, RangeKind, Timeline};
 
 use super::async_nesting;
 use super::range_stats::{RangeReport, RangeStats};
+use super::slowest::is_part_of;
 use crate::figures::{CpuTally, Distribution, PayloadTally, Stretches, duration};
 use crate::select::{Naming, Rows, Selection, Selector};
 
@@ -102,12 +103,7 @@ impl RangeTally {
             else {
                 continue;
             };
-            let parent = range.parent().filter(|parent| match parent.kind() {
-                RangeKind::PushPop => {
-                    parent.thread() == range.thread() && parent.end() >= range.end()
-                }
-                RangeKind::StartEnd => !range.is_task(),
-            });
+            let parent = range.parent().filter(|&parent| is_part_of(range, parent));
             for (range, nanos) in
                 parent.map(|parent| (parent, -nanos)).into_iter().chain([(range, nanos)])
             {

@@ -18,7 +18,8 @@ impl Naming {
         if self == Self::Nsight && domain == nvtx_model::UNNAMED_DOMAIN { "" } else { domain }
     }
 
-    pub(super) fn name<'a>(self, text: &'a str, template: Option<&'a str>) -> Cow<'a, str> {
+    /// The name of the row of a range with this text and template.
+    pub fn name<'a>(self, text: &'a str, template: Option<&'a str>) -> Cow<'a, str> {
         match (self, template) {
             (Self::Site, Some(template)) => template.into(),
             (Self::Site, None) => without_counters(text),

@@ -4,9 +4,10 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::store::{
-    Extra, Item, Kind, Label, OPEN, Order, Point, Shape, Site, SpanKey, Store, Time,
+    Extra, Item, Kind, Label, OPEN, Order, Point, Shape, Site, SpanKey, Store, Time, since,
 };
 use crate::event::{Attributes, Event, EventKind, RangeKind, ThreadId, Value};
+use crate::place::Place;
 use crate::symbols::Symbol;
 
 /// The ranges and marks of one source, taken in any order. [`Sink::spans`](crate::Sink::spans) takes it.
@@ -126,7 +127,7 @@ impl Spans {
                 let (edge, site) = (&mut edges[item.end as usize / 2], self.store.kind(item).site);
                 [edge.domain, edge.name] =
                     [site.domain, site.name].map(|text| self.store.symbols.text(text));
-                edge.ends[item.end as usize % 2] = (thread, item.time.abs_diff(self.origin));
+                edge.ends[item.end as usize % 2] = (thread, since(self.origin, item.time));
             }
         }
         edges
@@ -146,6 +147,13 @@ impl Spans {
     /// Whether anything is on this thread.
     pub fn has_thread(&self, thread: ThreadId) -> bool {
         self.threads.contains_key(&thread)
+    }
+
+    /// Moves it to its place on a common clock.
+    pub fn shift(&mut self, place: &Place) {
+        self.origin = (i128::from(self.origin) - place.shift)
+            .clamp(Time::MIN.into(), Time::MAX.into()) as Time;
+        self.store.others.iter_mut().for_each(|event| place.apply(event));
     }
 
     /// Gives each process another id, which must keep them apart.

@@ -15,6 +15,12 @@ pub type Time = i64;
 /// The end of a range that never closed.
 pub(super) const OPEN: Time = Time::MAX;
 
+/// A time counted from `origin`. What has none of its own, such as a name, may lie before that.
+#[inline]
+pub(super) fn since(origin: Time, time: Time) -> u64 {
+    time.max(origin).abs_diff(origin)
+}
+
 /// Where and when something happened.
 #[derive(Clone, Copy, Debug)]
 pub struct Point {

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use nvtx_protocol::link::{Id, Link};
 
-use super::store::{Item, Kind, OPEN, Order, Shape, Store, Time};
+use super::store::{Item, Kind, OPEN, Order, Shape, Store, Time, since};
 use crate::event::{Attributes, EventKind, RangeKind, ThreadId};
 
 /// What a sweep comes to next.
@@ -104,7 +104,7 @@ impl<'a, V: FnMut(ThreadId, u64, Step<'a>)> Sweep<'a, V> {
                 let (serial, end) = (self.serial, Some(item.end).filter(|&end| end != OPEN));
                 self.pushed
                     .extend(end.map(|end| Open { end: Reverse((end, extra.end_order)), serial }));
-                Step::Open { serial, attributes, end: end.map(|end| end.abs_diff(self.origin)) }
+                Step::Open { serial, attributes, end: end.map(|end| since(self.origin, end)) }
             }
             Shape::Start => {
                 self.awaits_range = false;
@@ -137,6 +137,6 @@ impl<'a, V: FnMut(ThreadId, u64, Step<'a>)> Sweep<'a, V> {
 
     #[inline]
     fn step(&mut self, time: Time, step: Step<'a>) {
-        (self.visit)(self.thread, time.abs_diff(self.origin), step);
+        (self.visit)(self.thread, since(self.origin, time), step);
     }
 }

@@ -230,8 +230,9 @@ impl Links {
         Some(LayerId::push(&mut self.layers, Layer { work, below: below.layer }))
     }
 
-    fn begin_call(&mut self, calls: &mut Vec<CallRow>, call: CallId, time: u64, outer: Context) {
-        (calls[call].start, calls[call].parent) = (time, outer.call);
+    fn begin_call(&mut self, calls: &mut [CallRow], call: CallId, time: u64, outer: Context) {
+        let row = &mut calls[call.get()];
+        (row.start, row.parent) = (time, outer.call);
         self.call_contexts[call.get()] = Some(outer);
     }
 

@@ -51,6 +51,12 @@ impl<'a> Process<'a> {
         self.timeline.symbols.given(self.row().host)
     }
 
+    /// The name of the file that it was read from, without the folder.
+    #[must_use]
+    pub fn file(self) -> Option<&'a str> {
+        self.timeline.symbols.given(self.row().file)
+    }
+
     /// Its rank in a distributed job.
     #[must_use]
     pub fn rank(self) -> Option<u32> {
@@ -67,6 +73,24 @@ impl<'a> Process<'a> {
     #[must_use]
     pub fn ending(self) -> Option<(Duration, Ending)> {
         self.row().ending.map(|(time, ending)| (Duration::from_nanos(time), ending))
+    }
+}
+
+/// Such as `rank 3 (python on node-1)`; `process 1234` only if nothing else is known.
+impl fmt::Display for Process<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = match (self.name(), self.host()) {
+            (Some(name), Some(host)) => Some(format!("{name} on {host}")),
+            (name, host) => name.or(host).map(str::to_owned),
+        };
+        let text = match (self.rank(), place) {
+            (Some(rank), Some(place)) => format!("rank {rank} ({place})"),
+            (Some(rank), None) => format!("rank {rank}"),
+            (None, place) => place
+                .or(self.file().map(|file| format!("process in {file}")))
+                .unwrap_or_else(|| format!("process {}", self.pid)),
+        };
+        Printable(&text).fmt(f)
     }
 }
 

@@ -29,7 +29,15 @@ impl Range<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn thefts(self) -> impl Iterator<Item = (u64, u64)> + Clone {
-        let SpanRow { track, call, start, end, .. } = *self.row();
+        self.thefts_between(self.row().start, self.row().end)
+    }
+
+    /// Those of them that lie between two times.
+    #[doc(hidden)]
+    #[inline]
+    pub fn thefts_between(self, start: u64, end: u64) -> impl Iterator<Item = (u64, u64)> + Clone {
+        let SpanRow { track, call, .. } = *self.row();
+        let end = end.min(self.row().end);
         let call = call.filter(|_| self.site().shape == Shape::PushPop);
         self.timeline.thefts_in(track, call, start, end)
     }

@@ -87,7 +87,21 @@ impl Timeline {
 
     /// What was wrong with the file that it was read from, such as being cut off: one line each.
     pub fn warnings(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.warnings.iter().map(|warning| &*warning.line)
+        self.warnings[..self.warnings.partition_point(|warning| !warning.is_note)]
+            .iter()
+            .map(|warning| &*warning.line)
+    }
+
+    /// How its files were put on one clock, if it has several: one line each.
+    #[doc(hidden)]
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.warnings.iter().filter(|warning| warning.is_note).map(|warning| &*warning.line)
+    }
+
+    /// Says which file a process is from.
+    #[doc(hidden)]
+    pub fn name_file(&mut self, pid: u32, name: &str) {
+        self.sources.entry(pid).and_modify(|source| source.file = self.symbols.intern(name));
     }
 
     /// Whether there is no range, mark or counter.

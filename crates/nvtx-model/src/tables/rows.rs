@@ -53,6 +53,7 @@ impl SpanRow {
 pub(crate) struct SourceRow {
     pub name: Symbol,
     pub host: Symbol,
+    pub file: Symbol,
     pub rank: Option<u32>,
     pub wall_clock: Option<u64>,
     pub ending: Option<(u64, Ending)>,

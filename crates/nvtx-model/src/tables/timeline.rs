@@ -50,6 +50,7 @@ pub struct Timeline {
     pub(crate) is_cut_off: bool,
     /// The first and the last time of any span.
     pub(crate) extent: (u64, u64),
+    /// The notes come last.
     #[doc(hidden)]
     pub warnings: Vec<Warning>,
     /// For a capture: the names of the ranges that ran meanwhile on threads that were in no capture

@@ -71,7 +71,7 @@ fn several_files_keep_their_processes_apart() {
     let reads = timeline.ranges().filter(|range| range.name() == "read");
     assert_eq!(
         reads.map(|read| (read.thread().id().pid, read.start().as_nanos())).collect::<Vec<_>>(),
-        [(7, 100), (10_000_000, 100), (10_000_001, 100)]
+        [(7, 0), (10_000_000, 0), (10_000_001, 0)]
     );
     assert!(timeline.calls().map(|call| call.tasks().len()).eq([1, 1, 1]));
     assert_eq!(Some(last.get().0), last.get().1);

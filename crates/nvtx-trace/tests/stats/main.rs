@@ -3,6 +3,7 @@
 mod calls;
 mod continued;
 mod cpu;
+mod critical_path;
 mod exits;
 mod fields;
 mod gate;

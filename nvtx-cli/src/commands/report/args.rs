@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_enum)]
     pub(super) sort: Option<Sort>,
 
-    /// Only the first N rows
+    /// Only the first N rows [default for slowest: 10]
     #[arg(short = 'n', long, value_name = "N", value_parser = crate::units::at_least_one)]
     pub(super) top: Option<NonZeroUsize>,
 
@@ -49,6 +49,10 @@ pub struct Args {
     /// For calls: list the N slowest, which in CSV replace the summary [default: 5]
     #[arg(long, value_name = "N")]
     pub(super) slowest: Option<usize>,
+
+    /// For ranks: correct the hosts' clocks, so that the ranges of this name, such as a barrier, end at once
+    #[arg(long, value_name = "RANGE")]
+    pub(super) align_on: Option<String>,
 
     #[command(flatten)]
     pub(super) filters: Filters,
@@ -62,6 +66,10 @@ pub(super) enum Kind {
     Calls,
     /// Busy and idle time per thread
     Threads,
+    /// The slowest single ranges, each beside the median one of its site
+    Slowest,
+    /// Each range across ranks, and which rank the others wait for
+    Ranks,
     /// Marks by domain and site
     Marks,
     /// The least, mean, greatest and last value of each counter
@@ -95,6 +103,8 @@ impl Kind {
             Self::Ranges => &[Total, Exclusive, Cpu, Count, Mean, Median, P99, Max, Name],
             Self::Calls => &[Total, Cpu, Count, Mean, Median, P99, Max, Wait, Name],
             Self::Threads => &[Busy, Idle, Count, Name],
+            Self::Slowest => &[Total],
+            Self::Ranks => &[Wait, Max, Name],
             Self::Marks => &[Count, Name],
             Self::Counters => &[Name, Count],
             Self::NvtxSum => &[Total, Count, Mean, Median, Max, Name],
@@ -125,12 +135,14 @@ impl Args {
             format!("with --kind {}, --sort is one of {}", word(&self.kind), sorts.join(", "))
         } else if self.payloads && self.kind != Kind::Ranges {
             "--payloads needs --kind ranges".to_owned()
+        } else if self.align_on.is_some() && self.kind != Kind::Ranks {
+            "--align-on needs --kind ranks".to_owned()
         } else if self.slowest.is_some() && self.kind != Kind::Calls {
             "--slowest needs --kind calls".to_owned()
         } else if self.filters.group_by.is_some()
             && matches!(self.kind, Kind::Threads | Kind::NvtxSum)
         {
-            "--group-by needs --kind ranges, calls, marks or counters".to_owned()
+            "--group-by needs --kind ranges, calls, slowest, ranks, marks or counters".to_owned()
         } else {
             return Ok(());
         };

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use nvtx_analysis::{CallGroup, CallStats, CallTally, keep_top};
-use nvtx_model::{Range, Task};
+use nvtx_model::{Payload, Range, Task};
 
 use super::args::Sort;
 use super::job::{Job, warn_of_left_out};
+use super::path::{self, Step};
 use crate::filters::Subject;
-use crate::labels::{differ, label};
+use crate::labels::{differ, fields, label, thread_name};
 use crate::table::{Cell, Columns, Format, Table};
 
 const DEFAULT_SLOWEST: usize = 5;
@@ -40,12 +41,15 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         (&a.domain, &a.name, &a.group).cmp(&(&b.domain, &b.name, &b.group))
     });
 
+    let paths = Vec::from_iter(slowest.calls.iter_mut().map(|call| std::mem::take(&mut call.path)));
+    let (steps, omitted_steps) = path::rows(paths.into_iter(), job.args.format);
     let summary = summary(job, &groups, with_domains).finish(omitted);
     let list = list(job, &slowest.calls, with_domains);
     match job.args.format {
         Format::Csv if job.args.slowest.is_some_and(|count| count > 0) => job.print(&[list]),
         Format::Table | Format::Markdown if slowest.calls.is_empty() => job.print(&[summary]),
-        _ => job.print(&[summary, list]),
+        Format::Table | Format::Markdown if steps.len() < 2 => job.print(&[summary, list]),
+        _ => job.print(&[summary, list, path::table(&steps, omitted_steps, job.args.format)]),
     }
 }
 
@@ -102,7 +106,10 @@ fn list<'a>(job: &Job<'_>, calls: &'a [SlowCall<'a>], with_domains: bool) -> Tab
         .both("On", "last_task_thread", move |call| last(call).map(|task| &*task.thread))
         .both("Waited", "last_task_wait_ns", move |call| last(call).and_then(|task| task.wait))
         .both("Ran", "last_task_duration_ns", move |call| last(call).map(|task| task.duration))
-        .rare("Cut short", "cut_short", |call| call.is_cut_short.into());
+        .rare("Cut short", "cut_short", |call| call.is_cut_short.into())
+        .known("CPU", "cpu_ns", |call| call.cpu)
+        .known("Payload", "payload", |call| call.payload)
+        .known("Fields", "fields", |call| call.fields.as_deref());
     let mut table = columns.finish(0);
     table.heading = Some("Slowest calls:".to_owned());
     table
@@ -123,6 +130,10 @@ struct SlowCall<'a> {
     parallelism: f64,
     peak_parallelism: u64,
     is_cut_short: bool,
+    cpu: Option<Duration>,
+    payload: Option<Payload>,
+    fields: Option<String>,
+    path: Vec<Step>,
     last_task: Option<LastTask>,
 }
 
@@ -139,7 +150,7 @@ impl LastTask {
         let thread = task.threads().last()?;
         Some(Self {
             name: task.range().map_or("(hidden)", Range::name).to_owned(),
-            thread: thread.name().map_or_else(|| thread.to_string(), str::to_owned),
+            thread: thread_name(thread),
             wait: task.wait(),
             duration: task.duration()?,
         })
@@ -177,6 +188,10 @@ impl<'a> Slowest<'a> {
             parallelism: stats.parallelism(),
             peak_parallelism: stats.peak_parallelism,
             is_cut_short: stats.call.is_cut_short(),
+            cpu: stats.cpu,
+            payload: stats.call.face().and_then(Range::own_payload),
+            fields: stats.call.face().and_then(fields),
+            path: path::steps(stats.call),
             last_task: stats.last_task.and_then(LastTask::of),
         });
         if self.calls.len() / 2 >= self.wanted {

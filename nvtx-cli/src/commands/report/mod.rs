@@ -6,7 +6,10 @@ mod counters;
 mod job;
 mod marks;
 mod nvtx_sum;
+mod path;
 mod ranges;
+mod ranks;
+mod slowest;
 mod threads;
 
 use std::process::ExitCode;
@@ -24,6 +27,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Kind::Ranges => ranges::run(&job),
         Kind::Calls => calls::run(&job),
         Kind::Threads => threads::run(&job),
+        Kind::Slowest => slowest::run(&job),
+        Kind::Ranks => ranks::run(&job),
         Kind::Marks => marks::run(&job),
         Kind::Counters => counters::run(&job),
         Kind::NvtxSum => nvtx_sum::run(&job),

@@ -18,6 +18,8 @@ struct Row<'a> {
     file: &'a Path,
     id: ThreadId,
     name: Option<String>,
+    /// As it prints, and its name, host and rank.
+    process: (String, Option<String>, Option<String>, Option<u32>),
     ranges: u64,
     task_runs: u64,
     busy: Duration,
@@ -37,6 +39,15 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
             file,
             id: stats.thread.id(),
             name: stats.thread.name().map(str::to_owned),
+            process: {
+                let process = stats.thread.process();
+                (
+                    process.to_string(),
+                    process.name().map(str::to_owned),
+                    process.host().map(str::to_owned),
+                    process.rank(),
+                )
+            },
             ranges: stats.ranges,
             task_runs: stats.task_runs,
             busy: stats.busy,
@@ -66,6 +77,11 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .when(for_programs || job.files.len() > 1, |columns| {
             columns.both("File", "file", |row| row.file.display().to_string())
         })
+        .when(
+            differ(rows.iter().map(|row| &row.process.0))
+                && rows.iter().any(|row| row.process.1.is_some() || row.process.3.is_some()),
+            |columns| columns.people("Process", |row| &*row.process.0),
+        )
         .people("Thread", |row| row.name.as_deref().unwrap_or("(unnamed)"))
         .programs("name", |row| row.name.as_deref())
         .when(for_programs || differ(rows.iter().map(|row| row.id.pid)), |columns| {
@@ -78,6 +94,9 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .both("Idle", "idle_ns", |row| row.idle)
         .both("Longest idle", "longest_idle_ns", |row| row.longest_idle)
         .both("Utilization", "busy_percent", |row| Cell::Share(row.utilization))
-        .people("", |row| Cell::Bar(row.utilization));
+        .people("", |row| Cell::Bar(row.utilization))
+        .programs("process", |row| row.process.1.as_deref())
+        .programs("host", |row| row.process.2.as_deref())
+        .programs("rank", |row| row.process.3.map(|rank| Cell::Id(rank.into())));
     job.print(&[table.finish(omitted)])
 }
