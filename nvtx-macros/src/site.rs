@@ -227,7 +227,13 @@ impl<'a> Site<'a> {
 
     /// An expression that calls `method` of the site's style, if a tool is attached.
     pub(crate) fn open(&self, method: &TokenStream, rest: &TokenStream) -> TokenStream {
-        self.call(&self.bind(), method, self.values(), rest)
+        self.if_attached(&self.call(&self.bind(), method, self.values(), rest))
+    }
+
+    /// The expression `option`, out of line, and evaluated only if a tool may be attached.
+    pub(crate) fn if_attached(&self, option: &TokenStream) -> TokenStream {
+        let private = &self.private;
+        quote!(#private::if_attached(|| #option))
     }
 
     fn bind(&self) -> TokenStream {

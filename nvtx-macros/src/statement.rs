@@ -12,19 +12,17 @@ use crate::site::{OFF, Site, annotation_variable};
 use crate::tokens::{self, local};
 use crate::value::Value;
 
-/// Also gives the place of the first argument, which is in the user's code.
-fn parse(input: TokenStream, target: Target) -> Result<(Context, Span, Args)> {
-    let parse =
-        |input: ParseStream<'_>| Ok((input.parse()?, input.span(), Args::parse(input, target)?));
-    let (context, span, args) = parse.parse2(input)?;
+fn parse(input: TokenStream, target: Target) -> Result<(Context, Args)> {
+    let parse = |input: ParseStream<'_>| Ok((input.parse()?, Args::parse(input, target)?));
+    let (context, args) = parse.parse2(input)?;
     if args.name.is_none() {
         return Err(Error::new(Span::call_site(), "expected a name first, such as \"step\""));
     }
-    Ok((context, span, args))
+    Ok((context, args))
 }
 
 pub(crate) fn scope(input: TokenStream) -> Result<TokenStream> {
-    let (context, span, args) = parse(input, Target::Scope)?;
+    let (context, args) = parse(input, Target::Scope)?;
     if OFF {
         // A `let` here too, so that it is refused in the same places.
         let site = Site::new(&args);
@@ -33,7 +31,7 @@ pub(crate) fn scope(input: TokenStream) -> Result<TokenStream> {
     }
     // It cannot see whether an `nvtx_record!` follows.
     let site =
-        Site { recorded_at: args.fields.as_ref().map(|fields| fields.span), ..Site::new(&args) };
+        Site { recorded_at: args.fields.as_ref().map(|_| Span::call_site()), ..Site::new(&args) };
     let (private, guard) = (&site.private, local("guard"));
     let (open, token) = match context.flow {
         Flow::Unknown | Flow::Sync => {
@@ -48,17 +46,16 @@ pub(crate) fn scope(input: TokenStream) -> Result<TokenStream> {
         }
     };
     let open = site.recordable(&quote!(let #guard = #open;));
-    let no_fields = site.recorded_at.is_none().then(|| {
-        let annotation = annotation_variable(span);
-        quote!(let #annotation = #private::NoFields::new();)
-    });
+    let annotation = annotation_variable(Span::call_site());
+    let no_fields =
+        site.recorded_at.is_none().then(|| quote!(let #annotation = #private::NoFields;));
     // The tasks written after it belong to its call rather than the function's.
     let call = context.call.filter(|_| args.opens_call()).map(|call| quote!(let #call = #token;));
     Ok(quote!(#open #no_fields #call))
 }
 
 pub(crate) fn mark(input: TokenStream) -> Result<TokenStream> {
-    let (.., args) = parse(input, Target::Mark)?;
+    let (_, args) = parse(input, Target::Mark)?;
     let site = Site::new(&args);
     if OFF {
         return Ok(site.check(site.values()));
@@ -68,7 +65,7 @@ pub(crate) fn mark(input: TokenStream) -> Result<TokenStream> {
 }
 
 pub(crate) fn counter(input: TokenStream) -> Result<TokenStream> {
-    let (.., args) = parse(input, Target::Counter)?;
+    let (_, args) = parse(input, Target::Counter)?;
     let site = Site::new(&args);
     let unit = args.unit.clone().unwrap_or_else(|| quote!(""));
     let (private, it, constant) = (&site.private, local("it"), site.constant());

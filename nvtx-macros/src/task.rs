@@ -102,14 +102,18 @@ impl Task<'_> {
         if values.is_empty() {
             prepared
         } else {
-            site.call(&prepared, &quote!(carry), values, &quote!())
+            site.if_attached(&site.call(&prepared, &quote!(carry), values, &quote!()))
         }
     }
 
     /// The statements that begin a run.
     fn run(&self, values: Values) -> TokenStream {
-        let (job, guard) = (local("job"), local("guard"));
-        let run = self.site.call(&quote!(#job.get()), &quote!(run), values, &quote!());
+        let (private, job, guard) = (&self.site.private, local("job"), local("guard"));
+        let is_plain = values.is_empty();
+        let mut run = self.site.call(&quote!(#job.get()), &quote!(run), values, &quote!());
+        if !is_plain {
+            run = quote!(if #job.get().is_some() { #private::out_of_line(|| #run) } else { #private::None });
+        }
         self.site.recordable(&quote!(let #guard = #run;))
     }
 

@@ -113,11 +113,13 @@ thread_local! {
 }
 
 impl Current {
+    #[inline]
     pub(crate) fn get() -> Self {
         CURRENT.get()
     }
 
     /// Makes `self` current, and returns what was.
+    #[inline]
     pub(crate) fn install(self) -> Self {
         CURRENT.replace(self)
     }

@@ -6,6 +6,7 @@ use nvtx_protocol::Payload;
 
 use crate::attributes::Attributes;
 use crate::call::Call;
+use crate::cold_box::ColdDrop;
 use crate::counter::Counter;
 use crate::fields::{Shape, Title, Values};
 use crate::filter::Level;
@@ -148,7 +149,7 @@ impl fmt::Debug for Domain {
 #[must_use = "the range closes at once unless it is kept: `let _range = …`"]
 pub struct PushedRange {
     _range: Option<Pushed>,
-    _call: Option<OpenCall>,
+    _call: Option<ColdDrop<OpenCall>>,
 }
 
 /// Ends a range of [`Domain::start`] when it is dropped, on whichever thread.

@@ -94,7 +94,7 @@ pub mod __private {
     };
     pub use crate::links::{emit_link, new_copy_number};
     pub use crate::payload::{Number, evaluate};
-    pub use crate::range::{Details, check_result, run_once};
+    pub use crate::range::{Details, check_result, if_attached, out_of_line, run_once};
     pub use crate::replay::{domain_handle, pop_with, register_site, sample, with_fields};
     pub use crate::site::{CounterSite, Name, Site, Spec};
     pub use crate::stack::Hold;

@@ -5,7 +5,9 @@ use std::fmt::Display;
 use nvtx_protocol::Payload;
 use nvtx_protocol::abi::EventAttributes;
 
+use crate::backend;
 use crate::call::Call;
+use crate::cold_box::ColdDrop;
 use crate::color::{self, Color};
 use crate::fields::{Fallible, Key, Shape, Subject, Values};
 use crate::filter::Level;
@@ -106,10 +108,8 @@ impl Style<'_> {
     }
 
     /// Gives `then` what `fill` sets. The bound refuses an expression that moves or changes a
-    /// variable, since the program would then do something else under a profiler. This is out of
-    /// line so that the values take no room in the user's frame.
-    #[cold]
-    #[inline(never)]
+    /// variable, since the program would then do something else under a profiler.
+    #[inline]
     pub fn gather<T>(
         &self,
         fill: impl Fn(&mut Values),
@@ -132,11 +132,11 @@ impl Style<'_> {
     }
 
     /// Opens a call.
-    pub fn call(&self, details: Details<'_>, hold: Hold) -> Option<OpenCall> {
+    pub fn call(&self, details: Details<'_>, hold: Hold) -> Option<ColdDrop<OpenCall>> {
         let (links, call) = (Links::get()?, Call::next(self.domain));
         let range = self.push_in(Some(call), details, hold).map(Pushed::new);
         call.announce(links, Call::current(), self.shown);
-        Some(OpenCall { range, _current: InCall::new(call, hold) })
+        Some(ColdDrop::new(OpenCall { range, _current: InCall::new(call, hold) }))
     }
 
     /// What a range with its own name and no payload sends, if that is the same every time.
@@ -214,7 +214,7 @@ impl Guard for Pushed {
     }
 }
 
-impl Guard for OpenCall {
+impl Guard for ColdDrop<OpenCall> {
     fn fail(&self, error: &dyn Display) {
         if let Some(range) = &self.range {
             range.fail(error);
@@ -236,4 +236,17 @@ pub fn check_result(guard: &Option<impl Guard>, result: &impl Fallible) {
 #[inline(always)]
 pub fn run_once<T>(body: impl FnOnce() -> T) -> T {
     body()
+}
+
+/// Runs `work` if a tool may be attached, as [`out_of_line`] does.
+#[inline(always)]
+pub fn if_attached<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    if backend::may_be_attached() { out_of_line(work) } else { None }
+}
+
+/// Runs `work` where its values take none of the user's registers, and no room in their frame.
+#[cold]
+#[inline(never)]
+pub fn out_of_line<T>(work: impl FnOnce() -> Option<T>) -> Option<T> {
+    work()
 }

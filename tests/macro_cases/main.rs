@@ -4,6 +4,7 @@
 //! are on, so `cargo clippy` shows that they find nothing in generated code.
 #![deny(warnings)]
 #![warn(clippy::pedantic, clippy::nursery)]
+#![allow(clippy::unused_async, reason = "many programs need only the signature")]
 
 #[macro_use]
 mod harness;

@@ -171,8 +171,8 @@ impl Record {
 /// An annotation that takes late values.
 #[diagnostic::on_unimplemented(
     message = "the innermost annotation around this `nvtx_record!` has no fields",
-    label = "this would go to the `nvtx_scope!` before it, or the `nvtx_task!` around it",
-    note = "declare the field there, as `fields(name = _)`, or record it outside that annotation"
+    label = "this would go to the `nvtx_scope!` before it",
+    note = "declare the field there, as `fields(name = _)`, or record it before the scope"
 )]
 pub trait Recordable {
     /// The key of its range, if that is shown.
@@ -188,16 +188,10 @@ impl Recordable for &Token<Key> {
 }
 
 /// An annotation that takes none.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct NoFields;
 
 impl NoFields {
-    /// Clippy would object to a `let` that has no call in it.
-    #[inline(always)]
-    pub fn new() -> Self {
-        Self
-    }
-
     /// As a token does.
     pub fn token(self) -> Self {
         self

@@ -1,12 +1,12 @@
 //! A wrapped closure, and its runs.
 
-use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 
 use nvtx_protocol::Payload;
 use nvtx_protocol::link::Id;
 
 use crate::call::Call;
+use crate::cold_box::ColdDrop;
 use crate::links::{Entered, Links};
 use crate::range::{Details, OpenCall, Style};
 use crate::site::Binding;
@@ -20,25 +20,11 @@ pub struct Job {
     pub(super) id: Id,
 }
 
-/// One run of a wrapped closure.
+/// One run of a wrapped closure. The fields close in this order.
 #[derive(Debug)]
-pub struct Run(ManuallyDrop<RunParts>);
-
-impl Drop for Run {
-    /// Out of line, so that each wrapped closure holds only a call.
-    #[cold]
-    #[inline(never)]
-    fn drop(&mut self) {
-        // SAFETY: nothing uses the parts after this.
-        unsafe { ManuallyDrop::drop(&mut self.0) };
-    }
-}
-
-/// The fields close in this order.
-#[derive(Debug)]
-struct RunParts {
+pub struct Run {
     _range: Option<Pushed>,
-    _own_call: Option<OpenCall>,
+    _own_call: Option<ColdDrop<OpenCall>>,
     _current: InCall,
     _entered: Entered,
 }
@@ -53,7 +39,7 @@ impl Job {
     /// Begins a run.
     #[cold]
     #[inline(never)]
-    pub fn run(self, details: Details<'_>) -> Option<Run> {
+    pub fn run(self, details: Details<'_>) -> Option<ColdDrop<Run>> {
         let style = self.style();
         let entered = Links::get()?.enter(self.id);
         let current = InCall::new(self.call(), Hold::Tight);
@@ -63,9 +49,8 @@ impl Job {
             let payload = self.payload(details.payload);
             (style.push(Details { payload, ..details }, Hold::Tight), None)
         };
-        let parts =
-            RunParts { _range: range, _own_call: own_call, _current: current, _entered: entered };
-        Some(Run(ManuallyDrop::new(parts)))
+        let run = Run { _range: range, _own_call: own_call, _current: current, _entered: entered };
+        Some(ColdDrop::new(run))
     }
 
     pub(super) fn call(self) -> Call {

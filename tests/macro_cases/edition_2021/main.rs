@@ -1,6 +1,7 @@
 //! The programs of `../programs`, as edition 2021.
 #![deny(warnings)]
 #![warn(clippy::pedantic, clippy::nursery)]
+#![allow(clippy::unused_async, reason = "many programs need only the signature")]
 
 #[macro_use]
 #[path = "../harness.rs"]

@@ -91,10 +91,7 @@ fn with_fields(text: &str) -> Result<u8, std::num::ParseIntError> {
     nvtx_counter!("digits", text.len(), unit = "bytes");
     nvtx_record!(valid = !text.is_empty());
     nvtx_scope!("scope", fields(?text, number = _));
-    let number = nvtx_task!(fields(text, part), |part: &str| {
-        nvtx_record!(size = part.len());
-        part.parse()
-    })(text)?;
+    let number = nvtx_task!(fields(text, part), |part: &str| part.parse())(text)?;
     nvtx_record!(number, payload = number);
     Ok(number)
 }

@@ -1,6 +1,7 @@
 //! The expansion raises no warning of its own, contains no `unsafe`, and keeps doc comments,
 //! inner attributes and `#[must_use]` in force.
 #![deny(warnings, missing_docs, unused_results, unused_qualifications)]
+#![allow(clippy::unused_async)]
 #![forbid(unsafe_code)]
 use nvtx_runtime::nvtx_range;
 use std::future::Future;

@@ -52,7 +52,7 @@ async fn compares_a_length(values: &[u8]) -> bool {
 
 #[nvtx_range]
 #[expect(clippy::unused_async, clippy::needless_return)]
-async fn expects_what_no_longer_fires() -> u8 {
+async fn expects_what_may_not_fire() -> u8 {
     return 1;
 }
 
@@ -112,7 +112,7 @@ pub fn main() {
     unused_parameter(0);
     block_on(unused_async_parameter(0));
     assert_eq!(block_on(needless_mut(1)), unreachable_tail());
-    block_on(expects_in_one_build(block_on(expects_what_no_longer_fires())));
+    block_on(expects_in_one_build(block_on(expects_what_may_not_fire())));
     assert_eq!(block_on(expects_inside(None)), None);
     block_on(Stub::expects_with_its_block());
     assert_eq!(block_on(expects_of_a_pattern(Pair::default().left)), Pair::default().left());
