@@ -277,7 +277,7 @@ impl<'a> Site<'a> {
 
     /// A statement that checks the constant arguments and `values`, and compiles to nothing.
     pub(crate) fn check(&self, values: Values) -> TokenStream {
-        let mark = self.call(&self.bind(), &quote!(mark), values, &quote!());
+        let mark = self.if_attached(&self.call(&self.bind(), &quote!(mark), values, &quote!()));
         quote!(if false { let _ = #mark; })
     }
 }

@@ -1,6 +1,5 @@
 //! NVTX annotations for NVIDIA's Nsight profilers. Each call gets its own colour, and its tasks
-//! carry that colour on every worker. With no profiler attached, an annotation is one load and one
-//! branch.
+//! carry that colour on every worker. With no profiler attached, an annotation only tests a flag.
 //!
 //! ```
 //! use nvtx_runtime::{nvtx_range, nvtx_task};

@@ -44,7 +44,7 @@ def report(bench: Bench) -> None:
         bench.run([*tool, probe("workload"), "mixed", MILLION])
         bench.expect_ranges(trace, MILLION)
     commands: dict[str, Command] = {
-        "`nsys stats -r nvtx_sum`": "nsys stats -r nvtx_sum run.sqlite".split(),
+        "`nsys stats -r nvtx_sum`": ["nsys", "stats", "-r", "nvtx_sum", "run.sqlite"],
         "`nvtx report`, from the same export": [NVTX, "report", "run.sqlite"],
         "`nvtx report`, from `.nvtx`": [NVTX, "report", "run.nvtx"],
     }

@@ -2,7 +2,7 @@
 
 import json
 import os
-from typing import Sequence
+from collections.abc import Sequence
 
 from .tools import PROFILE, RECORD, Bench, Command, print_table, probe
 

@@ -7,17 +7,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any, Self
 
 PEERS = Path(__file__).resolve().parent.parent
 CHECKOUT = PEERS.parent
 NVTX = CHECKOUT / "target/release/nvtx"
 RECORD = [NVTX, "record", "--force", "-o", "run.nvtx", "--"]
-PROFILE = (
-    "nsys profile -t nvtx -s none --cpuctxsw=none --resolve-symbols=false -f true -o run --export=sqlite"
-).split()
+PROFILE = ["nsys", "profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--resolve-symbols=false",
+           "--force-overwrite=true", "--output=run", "--export=sqlite"]  # fmt: skip
 
 Command = Sequence[str | int | Path]
 
@@ -35,7 +35,7 @@ class Cost:
 class Bench:
     """A scratch folder under `target`, so on a real disk, and the way to run a command in it."""
 
-    def __enter__(self) -> "Bench":
+    def __enter__(self) -> Self:
         # A probe's subjects must not depend on who runs it.
         self.environment = {
             name: value
