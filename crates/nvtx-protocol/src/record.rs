@@ -185,6 +185,12 @@ impl Head {
         self.number() < Kind::Time as u32
     }
 
+    /// Whether a timeline shows it at the record's own time.
+    #[inline]
+    pub const fn is_instant(self) -> bool {
+        self.number() <= Kind::NoSample as u32
+    }
+
     /// Whether it stands for something that a timeline shows.
     pub const fn is_timed(self) -> bool {
         self.number() < Kind::NameCategory as u32
@@ -290,7 +296,7 @@ pub fn span(mut bytes: &[u8]) -> Option<[u64; 2]> {
     let (mut ticks, mut first, mut last) = (0u64, u64::MAX, 0);
     while let Some(Record { head, elapsed, fields, .. }) = Record::take(&mut bytes) {
         ticks = ticks.wrapping_add(elapsed.into());
-        if head.number() <= Kind::NoSample as u32 || head.number() == Kind::Bound as u32 {
+        if head.is_instant() || head.number() == Kind::Bound as u32 {
             (first, last) = (first.min(ticks), last.max(ticks));
         } else if head.number() == Kind::Time as u32 {
             ticks = u64::from_le_bytes(*fields.first_chunk()?);

@@ -8,14 +8,15 @@ use nvtx_recorder::chunk::author;
 use nvtx_recorder::pool::{MemberId, Pool, SlotId, Taken};
 
 use super::items::Walk;
+use super::link_names::LinkNames;
 use super::output::{Label, Output};
-use super::residue::{self, LinkNames};
+use super::residue;
 use super::ring::{Context, Ring};
 
 /// So many bytes of definitions are kept, to begin the file again should it be truncated.
 const KEPT_BYTES: usize = 16 << 20;
-/// With more chunks waiting than this, none gets a summary, so that no thread has to wait for that.
-const FAR_BEHIND: usize = 256;
+/// With more bytes waiting than this, no chunk gets a summary, so that the writer catches up.
+const FAR_BEHIND: usize = 8 << 20;
 
 /// How much of a chunk that is still being written has been dealt with.
 #[derive(Default)]
@@ -112,7 +113,11 @@ impl Drain {
 
     /// Says whether there was anything new.
     fn write(&mut self, chunks: Vec<(Label, Taken<'_>)>) -> bool {
-        let (mut has_written, is_behind) = (false, chunks.len() > FAR_BEHIND);
+        let waiting = chunks
+            .iter()
+            .filter(|(_, taken)| taken.is_sealed)
+            .map(|(_, taken)| taken.records.len());
+        let (mut has_written, is_behind) = (false, waiting.sum::<usize>() > FAR_BEHIND);
         for (label, Taken { slot, size, records, is_sealed, .. }) in chunks {
             let known = self.open.get(&slot).map_or(0, |progress| progress.len);
             let new = records.get(known..).unwrap_or_default();

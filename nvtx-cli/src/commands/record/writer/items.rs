@@ -1,48 +1,72 @@
 //! Records apart from their chunk, and back in another.
 
-use nvtx_protocol::record::{Head, Kind, LOCAL_TEXT, Record, TEXT_PLACES, Tail, WORD};
+use nvtx_protocol::record::{Head, IN_PARTS, Kind, LOCAL_TEXT, Record, TEXT_PLACES, Tail, WORD};
 
 /// A process's id, a thread's, and their image.
 pub type Author = [u32; 3];
+
+/// A whole record.
+#[derive(Clone, Copy)]
+pub struct Raw<'a>(&'a [u8]);
+
+impl<'a> Raw<'a> {
+    #[inline(always)]
+    fn word(self, index: usize) -> u32 {
+        let bytes = self.0.get(index * WORD..).and_then(<[u8]>::first_chunk);
+        bytes.map_or(0, |bytes| u32::from_le_bytes(*bytes))
+    }
+
+    #[inline(always)]
+    pub fn head(self) -> Head {
+        Head(self.word(0))
+    }
+
+    /// 0 if it has none such.
+    #[inline(always)]
+    pub fn field(self, index: usize) -> u32 {
+        self.word(2 + index)
+    }
+
+    pub fn last_fields<const N: usize>(self) -> [u32; N] {
+        let first = self.head().shape().0.saturating_sub(N);
+        std::array::from_fn(|index| self.field(first + index))
+    }
+
+    pub fn tail(mut self) -> &'a [u8] {
+        match Record::take(&mut self.0) {
+            Some(Record { tail: Tail::Here(bytes), .. }) => bytes,
+            _ => &[],
+        }
+    }
+
+    /// The place of the text that is its name.
+    #[inline(always)]
+    fn place_of_name(self) -> Option<usize> {
+        let name = match self.head().kind()? {
+            Kind::Push | Kind::Mark | Kind::Start => self.field(0),
+            Kind::CreateResource => self.field(1),
+            _ => return None,
+        };
+        Some(name.checked_sub(LOCAL_TEXT)? as usize % TEXT_PLACES)
+    }
+}
 
 /// A record, with all that the records before it said of it.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
     pub author: Author,
     pub ticks: u64,
-    pub record: Record<'a>,
+    pub record: Raw<'a>,
     /// Its name, if that is inline.
     pub text: &'a [u8],
-}
-
-/// The field at `index`, or 0.
-#[inline]
-pub fn field(record: &Record<'_>, index: usize) -> u32 {
-    let bytes = record.fields.get(index * WORD..).and_then(<[u8]>::first_chunk);
-    bytes.map_or(0, |bytes| u32::from_le_bytes(*bytes))
-}
-
-pub fn tail<'a>(record: &Record<'a>) -> &'a [u8] {
-    if let Tail::Here(bytes) = record.tail { bytes } else { &[] }
-}
-
-/// The place of the text that is a record's name.
-#[inline]
-fn place_of_name(record: &Record<'_>) -> Option<usize> {
-    let index = match record.head.kind()? {
-        Kind::Push | Kind::Mark | Kind::Start => 0,
-        Kind::CreateResource => 1,
-        _ => return None,
-    };
-    Some(field(record, index).checked_sub(LOCAL_TEXT)? as usize % TEXT_PLACES)
 }
 
 /// How far a chunk has been gone through.
 #[derive(Clone)]
 pub struct Walk {
     pub offset: usize,
-    author: Author,
-    ticks: u64,
+    pub author: Author,
+    pub ticks: u64,
     /// Where each place's text is in the chunk, and its length.
     texts: Box<[[u32; 2]; TEXT_PLACES]>,
 }
@@ -54,31 +78,48 @@ impl Default for Walk {
 }
 
 impl Walk {
-    /// The next record of `chunk` that is more than a preface to others.
+    /// The head of the next record of `chunk`.
+    #[inline(always)]
+    pub fn peek(&self, chunk: &[u8]) -> Option<Head> {
+        Some(Head(u32::from_le_bytes(*chunk.get(self.offset..)?.first_chunk()?)))
+    }
+
+    /// Goes past the next record, which must not be a preface.
+    #[inline(always)]
+    pub fn step<'a>(&mut self, chunk: &'a [u8]) -> Option<Raw<'a>> {
+        let bytes = chunk.get(self.offset..)?;
+        let mut rest = bytes;
+        self.ticks = self.ticks.wrapping_add(Record::take(&mut rest)?.elapsed.into());
+        self.offset += bytes.len() - rest.len();
+        Some(Raw(&bytes[..bytes.len() - rest.len()]))
+    }
+
+    /// The record that was just gone past.
+    #[inline(always)]
+    pub fn item<'a>(&self, chunk: &'a [u8], record: Raw<'a>) -> Item<'a> {
+        let text = record.place_of_name().and_then(|place| {
+            let [at, len] = self.texts[place];
+            chunk.get(at as usize..)?.get(..len as usize)
+        });
+        Item { author: self.author, ticks: self.ticks, record, text: text.unwrap_or_default() }
+    }
+
+    /// The next record that is more than a preface to others.
     #[inline(always)]
     pub fn next<'a>(&mut self, chunk: &'a [u8]) -> Option<Item<'a>> {
         loop {
-            let mut rest = chunk.get(self.offset..)?;
-            let record = Record::take(&mut rest)?;
-            let start = std::mem::replace(&mut self.offset, chunk.len() - rest.len());
-            self.ticks = self.ticks.wrapping_add(record.elapsed.into());
-            let word = |index| field(&record, index);
-            match record.head.kind() {
-                Some(Kind::Time) => self.ticks = u64::from(word(0)) | u64::from(word(1)) << 32,
-                Some(Kind::Thread) => self.author = [0, 1, 2].map(word),
+            let (start, record) = (self.offset, self.step(chunk)?);
+            match record.head().kind() {
+                Some(Kind::Time) => {
+                    self.ticks = u64::from(record.field(0)) | u64::from(record.field(1)) << 32
+                }
+                Some(Kind::Thread) => self.author = [0, 1, 2].map(|index| record.field(index)),
                 Some(Kind::Text) => {
-                    let at = start + 3 * WORD + record.fields.len();
-                    self.texts[word(0) as usize % TEXT_PLACES] =
-                        [at, tail(&record).len()].map(|n| n as u32);
+                    let at = start + (3 + record.head().shape().0) * WORD;
+                    self.texts[record.field(0) as usize % TEXT_PLACES] =
+                        [at, record.tail().len()].map(|n| n as u32);
                 }
-                _ => {
-                    let text = place_of_name(&record).and_then(|place| {
-                        let [at, len] = self.texts[place];
-                        chunk.get(at as usize..)?.get(..len as usize)
-                    });
-                    let text = text.unwrap_or_default();
-                    return Some(Item { author: self.author, ticks: self.ticks, record, text });
-                }
+                _ => return Some(self.item(chunk, record)),
             }
         }
     }
@@ -105,21 +146,27 @@ pub fn put_time(bytes: &mut Vec<u8>, ticks: u64) {
 }
 
 /// Writes items so that they stand alone.
-#[derive(Default)]
 pub struct Encoder<'a> {
+    /// A longer text is cut to this, and longer payloads count as lost.
+    longest: usize,
     last: Option<(Author, u64)>,
     texts: Vec<Option<&'a [u8]>>,
 }
 
 impl<'a> Encoder<'a> {
-    /// The most bytes that `item` can take.
-    #[inline]
-    pub fn size_of(item: &Item<'_>) -> usize {
-        20 * WORD + item.record.fields.len() + item.text.len() + tail(&item.record).len()
+    pub fn new(longest: usize) -> Self {
+        Self { longest, last: None, texts: Vec::new() }
     }
 
+    /// The most bytes that `item` can take.
+    #[inline]
+    pub fn size_of(&self, item: &Item<'_>) -> usize {
+        32 * WORD + item.record.0.len().min(self.longest) + item.text.len().min(self.longest)
+    }
+
+    #[inline]
     pub fn put(&mut self, bytes: &mut Vec<u8>, item: &Item<'a>) {
-        let Item { author, ticks, ref record, text } = *item;
+        let Item { author, ticks, record, text } = *item;
         let before = self.last.replace((author, ticks)).filter(|&(last, _)| last == author);
         if before.is_none() {
             put(bytes, Kind::Thread, &author, None);
@@ -128,19 +175,27 @@ impl<'a> Encoder<'a> {
         if elapsed.is_none() {
             put_time(bytes, ticks);
         }
-        if let Some(place) = place_of_name(record) {
+        if let Some(place) = record.place_of_name() {
             self.texts.resize(TEXT_PLACES, None);
             if self.texts[place].replace(text) != Some(text) {
-                put(bytes, Kind::Text, &[place as u32], Some(text));
+                put(
+                    bytes,
+                    Kind::Text,
+                    &[place as u32],
+                    Some(&text[..text.len().min(self.longest)]),
+                );
             }
         }
-        bytes.extend([record.head.0, elapsed.unwrap_or(0)].map(u32::to_le_bytes).as_flattened());
-        bytes.extend(record.fields);
-        match record.tail {
-            _ if !record.head.shape().1 => {}
-            Tail::Here(tail) => put_tail(bytes, tail),
-            Tail::InParts(len) => {
-                bytes.extend((len as u32 | nvtx_protocol::record::IN_PARTS).to_le_bytes())
+        let start = bytes.len();
+        bytes.extend_from_slice(record.0);
+        bytes[start + WORD..][..WORD].copy_from_slice(&elapsed.unwrap_or(0).to_le_bytes());
+        if record.0.len() > self.longest
+            && let Some(cut) = record.tail().get(..self.longest)
+        {
+            bytes.truncate(start + (2 + record.head().shape().0) * WORD);
+            match record.head().kind() {
+                Some(Kind::Part | Kind::NameThread | Kind::DefineString) => put_tail(bytes, cut),
+                _ => bytes.extend(IN_PARTS.to_le_bytes()),
             }
         }
     }

@@ -7,6 +7,7 @@ mod destination;
 mod drain;
 mod family;
 mod items;
+mod link_names;
 mod memory;
 mod output;
 mod program;

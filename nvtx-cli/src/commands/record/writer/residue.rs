@@ -3,47 +3,15 @@
 //! That is all that a reader of a later or an earlier time needs of them.
 
 use foldhash::{HashMap, HashSet};
-use nvtx_protocol::link::{self, Link};
-use nvtx_protocol::record::{self, Kind, WORD};
+use nvtx_protocol::link::Link;
+use nvtx_protocol::record::Kind;
 
-use super::items::{self, Encoder, Item, Walk, field, tail};
-
-/// The ids by which link marks are told.
-#[derive(Default)]
-pub struct LinkNames {
-    domains: HashSet<u32>,
-    strings: HashMap<u32, Link>,
-}
-
-impl LinkNames {
-    pub fn learn(&mut self, definitions: &[u8]) {
-        let mut rest = definitions;
-        while let Some(record) = record::Record::take(&mut rest) {
-            match record.head.kind() {
-                Some(Kind::DefineDomain) if tail(&record) == link::DOMAIN.as_bytes() => {
-                    self.domains.insert(record.head.domain());
-                }
-                Some(Kind::DefineString) => {
-                    self.strings.extend(parse(tail(&record)).map(|link| (field(&record, 0), link)));
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn of(&self, mark: &Item<'_>) -> Option<Link> {
-        self.domains.contains(&mark.record.head.domain()).then_some(())?;
-        self.strings.get(&field(&mark.record, 0)).copied().or_else(|| parse(mark.text))
-    }
-}
-
-fn parse(name: &[u8]) -> Option<Link> {
-    Link::parse(str::from_utf8(name).ok()?).map(|(link, _)| link)
-}
+use super::items::{self, Author, Encoder, Item, Walk};
+use super::link_names::LinkNames;
 
 /// What the residue stands in for.
 #[derive(Clone, Copy)]
-pub enum Purpose<'a> {
+enum Purpose<'a> {
     /// A chunk that is outside a window. It keeps whatever may be about the window.
     Chunk,
     /// All that a ring has overwritten. It keeps the names of these threads, and must not grow with time.
@@ -81,50 +49,97 @@ struct Reducer<'a> {
     /// The start or the end of each range of which only one has come.
     halves: HashMap<[u32; 2], usize>,
     names: HashMap<([u32; 2], bool), usize>,
+    threads: HashMap<Author, Thread>,
+    /// The ticks of the last chunk's first and last event.
+    span: Option<[u64; 2]>,
 }
 
-/// Adds to `bytes` the residue of `chunks`. `None` if it has more than
-/// `limit` bytes, of which the first are then there.
-pub fn put<'a>(
+/// Adds to `bytes` the residue of a ring's `chunks`, or as much of it as has `limit` bytes.
+pub fn put_past<'a>(
     bytes: &mut Vec<u8>,
     chunks: &[&'a [u8]],
     links: &'a LinkNames,
-    purpose: Purpose<'a>,
+    alive: &'a HashSet<[u32; 2]>,
     limit: usize,
-) -> Option<()> {
-    let (halves, names) = Default::default();
-    let mut reducer = Reducer { links, purpose, entries: Vec::new(), settled: 0, halves, names };
-    let (mut others, mut author, mut thread) = (HashMap::default(), [0; 3], Thread::default());
-    for chunk in chunks {
-        let mut walk = Walk::default();
-        while let Some(item) = walk.next(chunk) {
-            if item.author != author {
-                let next = others.remove(&item.author).unwrap_or_default();
-                others.insert(author, std::mem::replace(&mut thread, next));
-                (author, reducer.settled) = (item.author, reducer.entries.len());
-            }
-            reducer.take(item, &mut thread);
-        }
-    }
-    let (mut encoder, end) = (Encoder::default(), bytes.len() + limit);
-    for item in reducer.survivors() {
-        (bytes.len() + Encoder::size_of(item) <= end).then(|| encoder.put(bytes, item))?;
-    }
-    Some(())
+) {
+    let mut reducer = Reducer::new(links, Purpose::Past(alive));
+    chunks.iter().for_each(|chunk| _ = reducer.read(chunk, usize::MAX));
+    reducer.put(bytes, limit);
 }
 
 /// What stands in for a large chunk, if that is much smaller.
 pub fn summary(chunk: &[u8], links: &LinkNames) -> Option<Vec<u8>> {
     const LARGE: usize = 32 << 10;
+    let (mut reducer, limit) = (Reducer::new(links, Purpose::Chunk), chunk.len() / 16);
+    // With that many that it may have to keep, it is not worth going on.
+    (chunk.len() >= LARGE && reducer.read(chunk, limit / 16)).then_some(())?;
     let mut bytes = Vec::new();
-    for ticks in record::span(Some(chunk).filter(|chunk| chunk.len() >= LARGE)?)? {
+    for ticks in reducer.span? {
         items::put_time(&mut bytes, ticks);
         items::put(&mut bytes, Kind::Bound, &[], None);
     }
-    put(&mut bytes, &[chunk], links, Purpose::Chunk, chunk.len() / 16).map(|()| bytes)
+    reducer.put(&mut bytes, limit).then_some(bytes)
 }
 
 impl<'a> Reducer<'a> {
+    fn new(links: &'a LinkNames, purpose: Purpose<'a>) -> Self {
+        let (entries, halves, names, threads) = Default::default();
+        Self { links, purpose, entries, settled: 0, halves, names, threads, span: None }
+    }
+
+    /// `false` if it gave up, with more than `most` entries.
+    fn read(&mut self, chunk: &'a [u8], most: usize) -> bool {
+        let (mut walk, mut author, mut thread) = (Walk::default(), None, Thread::default());
+        let (mut first, mut last) = (None, 0);
+        while let Some(head) = walk.peek(chunk) {
+            // Each arm is compiled for its own kind, since the writer must keep up with every thread.
+            let is_known = first.is_some() && author == Some(walk.author);
+            match head.kind() {
+                Some(Kind::Push) if is_known => {
+                    let Some(record) = walk.step(chunk) else { break };
+                    self.push(walk.item(chunk, record), &mut thread);
+                }
+                Some(Kind::Pop) if is_known => {
+                    let Some(record) = walk.step(chunk) else { break };
+                    self.close(
+                        Closer::Pop(head.domain()),
+                        || walk.item(chunk, record),
+                        &mut thread,
+                    );
+                }
+                _ => {
+                    let Some(item) = walk.next(chunk).filter(|_| self.entries.len() <= most) else {
+                        break;
+                    };
+                    if author != Some(item.author) {
+                        let next = self.threads.remove(&item.author).unwrap_or_default();
+                        let before = std::mem::replace(&mut thread, next);
+                        self.threads
+                            .extend(author.replace(item.author).map(|author| (author, before)));
+                        self.settled = self.entries.len();
+                    }
+                    self.take(item, &mut thread);
+                    if !item.record.head().is_instant() {
+                        continue;
+                    }
+                    first = first.or(Some(item.ticks));
+                }
+            }
+            last = walk.ticks;
+        }
+        self.threads.extend(author.map(|author| (author, thread)));
+        self.span = first.map(|first| [first, last]);
+        self.entries.len() <= most
+    }
+
+    /// `false` if they have more than `limit` bytes, of which the first are then there.
+    fn put(&self, bytes: &mut Vec<u8>, limit: usize) -> bool {
+        let (mut encoder, end) = (Encoder::new(usize::MAX), bytes.len() + limit);
+        self.survivors().all(|item| {
+            (bytes.len() + encoder.size_of(item) <= end).then(|| encoder.put(bytes, item)).is_some()
+        })
+    }
+
     fn is_alive(&self, mut index: usize) -> bool {
         loop {
             match self.entries[index].owner {
@@ -139,7 +154,7 @@ impl<'a> Reducer<'a> {
         alive.map(|(_, entry)| &entry.item)
     }
 
-    #[inline]
+    #[inline(always)]
     fn keep(&mut self, item: Item<'a>, owner: Option<usize>) -> usize {
         let index = self.entries.len();
         self.entries.push(Entry { item, owner: owner.or(Some(index)) });
@@ -153,15 +168,18 @@ impl<'a> Reducer<'a> {
     }
 
     #[inline(always)]
+    fn push(&mut self, item: Item<'a>, thread: &mut Thread) {
+        let index = self.keep(item, None);
+        thread.stack.push((Closer::Pop(item.record.head().domain()), index));
+        thread.opened = Some(index);
+    }
+
+    #[inline(always)]
     fn take(&mut self, item: Item<'a>, thread: &mut Thread) {
-        let head = item.record.head;
+        let head = item.record.head();
         match head.kind() {
-            Some(Kind::Push) => {
-                let index = self.keep(item, None);
-                thread.stack.push((Closer::Pop(head.domain()), index));
-                thread.opened = Some(index);
-            }
-            Some(Kind::Pop) => self.close(Closer::Pop(head.domain()), item, thread),
+            Some(Kind::Push) => self.push(item, thread),
+            Some(Kind::Pop) => self.close(Closer::Pop(head.domain()), || item, thread),
             Some(Kind::Mark) => self.take_mark(item, thread),
             Some(kind) => self.take_other(kind, item, thread),
             None => {}
@@ -169,7 +187,20 @@ impl<'a> Reducer<'a> {
     }
 
     #[inline(always)]
-    fn close(&mut self, closer: Closer, item: Item<'a>, thread: &mut Thread) {
+    fn close(&mut self, closer: Closer, item: impl FnOnce() -> Item<'a>, thread: &mut Thread) {
+        // Mostly it is the innermost, and all that follows it has fallen with it.
+        if let Some(&(open, index)) = thread.stack.last()
+            && open == closer
+            && index >= self.settled
+            && thread.continuing.is_none()
+        {
+            (thread.opened, _) = (None, thread.stack.pop());
+            return self.entries.truncate(index);
+        }
+        self.close_any(closer, item(), thread);
+    }
+
+    fn close_any(&mut self, closer: Closer, item: Item<'a>, thread: &mut Thread) {
         thread.opened = None;
         let place = thread.stack.iter().rposition(|&(open, _)| open == closer);
         match (place, thread.continuing.take()) {
@@ -177,24 +208,17 @@ impl<'a> Reducer<'a> {
                 self.entries[thread.stack.remove(place).1].owner = Some(started);
                 self.settled = self.keep(item, Some(started)) + 1;
             }
-            (Some(place), None) => {
-                let (_, index) = thread.stack.remove(place);
-                self.entries[index].owner = None;
-                // Mostly all that follows it has fallen with it.
-                if place == thread.stack.len() && index >= self.settled {
-                    self.entries.truncate(index);
-                }
-            }
+            (Some(place), None) => self.entries[thread.stack.remove(place).1].owner = None,
             // In a ring, what it closes was never recorded.
             (None, _) if matches!(self.purpose, Purpose::Past(_)) => {}
             (None, _) => _ = self.settle(item),
         }
     }
 
+    #[inline(always)]
     fn take_mark(&mut self, item: Item<'a>, thread: &mut Thread) {
         let Some(link) = self.links.of(&item) else { return thread.opened = None };
-        let last = (item.record.fields.len() / WORD).saturating_sub(2);
-        let job = Closer::Exit([last, last + 1].map(|index| field(&item.record, index)));
+        let job = Closer::Exit(item.record.last_fields());
         let is_chunk = matches!(self.purpose, Purpose::Chunk);
         match (link, thread.opened) {
             (Link::Call | Link::Async | Link::Opened | Link::Continue, Some(range)) => {
@@ -205,7 +229,7 @@ impl<'a> Reducer<'a> {
                 self.settled = if is_pushed { self.settled } else { index + 1 };
             }
             (Link::Enter, _) => thread.stack.push((job, self.keep(item, None))),
-            (Link::Exit, _) => self.close(job, item, thread),
+            (Link::Exit, _) => self.close(job, || item, thread),
             (Link::Record, _) => {
                 if let Some(&(_, innermost)) = thread.stack.last() {
                     self.keep(item, Some(innermost));
@@ -220,11 +244,11 @@ impl<'a> Reducer<'a> {
     }
 
     fn take_other(&mut self, kind: Kind, item: Item<'a>, thread: &mut Thread) {
-        let ([pid, ..], record) = (item.author, &item.record);
+        let ([pid, ..], record) = (item.author, item.record);
         match (kind, self.purpose) {
             (Kind::Start | Kind::End, _) => {
                 // Another thread's end may come first.
-                let id = [pid, field(record, (record.fields.len() / WORD).saturating_sub(1))];
+                let id = [pid, record.last_fields::<1>()[0]];
                 let index = self.settle(item);
                 thread.opened = Some(index).filter(|_| kind == Kind::Start);
                 if let Some(other) = self.halves.remove(&id) {
@@ -234,7 +258,7 @@ impl<'a> Reducer<'a> {
                 }
             }
             (Kind::NameThread | Kind::SystemName, purpose) => {
-                let named = [pid, field(record, 0)];
+                let named = [pid, record.field(0)];
                 if !matches!(purpose, Purpose::Past(alive) if !alive.contains(&named)) {
                     let index = self.settle(item);
                     if let Some(older) = self.names.insert((named, kind == Kind::NameThread), index)
@@ -244,10 +268,8 @@ impl<'a> Reducer<'a> {
                 }
             }
             (Kind::ProcessEnd, Purpose::Past(_)) => {
-                let ended = self
-                    .entries
-                    .iter_mut()
-                    .filter(|entry| entry.item.author[0] == field(record, 0));
+                let ended =
+                    self.entries.iter_mut().filter(|entry| entry.item.author[0] == record.field(0));
                 ended.for_each(|entry| entry.owner = None);
             }
             // Their times are their own.

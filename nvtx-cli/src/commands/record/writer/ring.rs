@@ -10,12 +10,13 @@ use std::io;
 use foldhash::HashSet;
 use nvtx_protocol::chunk::{self, Kind};
 use nvtx_protocol::file;
-use nvtx_protocol::record::{self, Tail};
+use nvtx_protocol::record;
 use nvtx_recorder::clock::Clock;
 
-use super::items::{self, Encoder, Item, Walk};
+use super::items::{self, Encoder, Walk};
+use super::link_names::LinkNames;
 use super::output::{Label, Output};
-use super::residue::{self, LinkNames, Purpose};
+use super::residue;
 
 /// A ring has at least this many chunks, so it holds most of what it has room for.
 const CHUNKS: u64 = 16;
@@ -90,30 +91,17 @@ impl Ring {
             self.open(kind).records.extend(chunk);
             return context.output.is_open().then_some(());
         }
-        let mut encoder = Encoder::default();
+        // Only in a small ring is anything that long.
+        let longest = self.size / 5;
+        let mut encoder = Encoder::new(longest);
         while let Some(item) = walk.next(chunk) {
-            let item = self.fitted(item);
-            if !self.has_room(kind, Encoder::size_of(&item)) {
+            if !self.has_room(kind, encoder.size_of(&item)) {
                 self.begin_chunk(kind, context)?;
-                encoder = Encoder::default();
+                encoder = Encoder::new(longest);
             }
             encoder.put(&mut self.open(kind).records, &item);
         }
         context.output.is_open().then_some(())
-    }
-
-    /// Cuts what would take much of a chunk, which only a small ring must. Payloads count as lost.
-    fn fitted<'a>(&self, mut item: Item<'a>) -> Item<'a> {
-        let most = self.size / 5;
-        item.text = &item.text[..item.text.len().min(most)];
-        if let Some(start) = items::tail(&item.record).get(..most) {
-            let is_cut = matches!(
-                item.record.head.kind(),
-                Some(record::Kind::Part | record::Kind::NameThread | record::Kind::DefineString)
-            );
-            item.record.tail = if is_cut { Tail::Here(start) } else { Tail::InParts(0) };
-        }
-        item
     }
 
     fn open(&mut self, kind: Kind) -> &mut Open {
@@ -141,12 +129,11 @@ impl Ring {
         let (label, mut records) =
             (Label { kind, number: open.number, anchor }, Vec::with_capacity(size));
         if kind == Kind::Events {
-            let earlier =
-                record::Record::take(&mut &open.records[..]).map(|first| items::tail(&first));
+            let earlier = Walk::default().step(&open.records).map(|past| past.tail());
             let (mut past, threads) = (Vec::new(), (context.threads)());
             let chunks = [earlier.unwrap_or_default(), &open.records];
             // What does not fit shows as ends without starts.
-            residue::put(&mut past, &chunks, context.links, Purpose::Past(&threads), size / 2);
+            residue::put_past(&mut past, &chunks, context.links, &threads, size / 2);
             items::put(&mut records, record::Kind::Past, &[], Some(&past));
         }
         let offset = if self.unused > 0 {
