@@ -2,16 +2,14 @@
 //! of their own, whether or not anybody is listening yet.
 
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
-use nvtx_protocol::link::Link;
 use nvtx_protocol::record::{self, Kind};
 use nvtx_protocol::{chunk, ext};
 
 use crate::bytes::{Bytes, Tail, Text};
 use crate::chunk::Request;
 use crate::clock::Clock;
+use crate::followers;
 use crate::local::Local;
 use crate::store::{Numbered, STORE, Store};
 use crate::sys::sync::{Lock, Undisturbed};
@@ -78,29 +76,16 @@ fn define_once(key: Fingerprint, write: impl FnOnce(&mut Defining<'_>) -> Option
 pub(crate) fn domain(name: Text<'_>) -> u64 {
     define_once(fingerprint(Kind::DefineDomain, [0; 2], &name), |defining| {
         let id = defining.store.next_id(Numbered::Domain, record::MAX_DOMAIN)?;
-        defining.write(Record::plain(Kind::DefineDomain, id, []), &name).map(|()| id.into())
+        defining.write(Record::plain(Kind::DefineDomain, id, []), &name)?;
+        followers::note_domain(name, id);
+        Some(id.into())
     })
-}
-
-/// Link marks that come right after another event of their thread, and the latest ids of their names.
-static FOLLOWERS: [(Link, AtomicU32); 2] =
-    [(Link::Call, AtomicU32::new(u32::MAX)), (Link::Exit, AtomicU32::new(u32::MAX))];
-
-/// Whether a mark of this name need not wait to be ordered after other threads' events. The wait costs
-/// as much as a whole range.
-#[inline]
-pub(crate) fn follows_own_event(name: u32) -> bool {
-    FOLLOWERS.iter().any(|(_, id)| id.load(Relaxed) == name)
 }
 
 pub(crate) fn string(text: Text<'_>) -> u64 {
     define_once(fingerprint(Kind::DefineString, [0; 2], &text), |defining| {
         let id = defining.new_string(text)?;
-        for (link, latest) in &FOLLOWERS {
-            if matches!(text, Text::Narrow(bytes) if bytes == link.name().as_bytes()) {
-                latest.store(id, Relaxed);
-            }
-        }
+        followers::note_string(text, id);
         Some(id.into())
     })
 }

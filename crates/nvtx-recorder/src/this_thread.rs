@@ -85,6 +85,16 @@ pub(crate) fn try_record_with<const N: usize, const M: usize>(
     )?
 }
 
+/// Like [`try_record`], for an event that has the time of the one before it.
+#[inline(always)]
+pub(crate) fn try_follow<const N: usize>(event: Record<N>) -> Option<()> {
+    Flag::Recording.is_the_only_one().then_some(())?;
+    exclusively(
+        #[inline(always)]
+        |_, writer| writer.try_event::<N, 0>(writer.ticks, event, None),
+    )?
+}
+
 /// Records one event, with `extra` bytes of text and tail. `ticks` is asked once there is room, so
 /// that a range which opens need not include the wait for a new chunk, nor a reading of CPU time.
 #[inline(always)]

@@ -40,7 +40,8 @@ pub(crate) struct Writer {
     used: usize,
     /// An event without text fits while less than this is used.
     limit: usize,
-    ticks: u64,
+    /// Those of the last record.
+    pub(crate) ticks: u64,
     /// From these ticks on, an event must follow a reading of the thread's CPU time.
     pub(crate) reading_due: u64,
     /// For each place, which a hash chooses, the word at which its text's length is, or 0. So a name

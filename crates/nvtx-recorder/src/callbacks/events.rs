@@ -12,8 +12,10 @@ use super::payload_list::Payloads;
 use crate::arguments::{self, Character, Versioned, domain_id, string_id};
 use crate::bytes::Tail;
 use crate::clock::{Clock, needs_order};
-use crate::definitions;
-use crate::this_thread::{is_recording, prepare_tail, record, try_record, try_record_with};
+use crate::followers;
+use crate::this_thread::{
+    is_recording, prepare_tail, record, try_follow, try_record, try_record_with,
+};
 use crate::writer::{Record, Room, halves};
 
 /// Depths are not tracked, which is what this value tells a caller.
@@ -88,8 +90,12 @@ pub(super) unsafe fn record_attributes(
                 return record_with_fields(kind, domain, event, id);
             }
             let name = string_id(event.message);
-            let in_order = needs_order(kind) && !definitions::follows_own_event(name);
-            if try_record(in_order, encode(kind, domain, event, name, id)).is_some() {
+            let record = encode(kind, domain, event, name, id);
+            let follows =
+                kind == Kind::Mark && followers::includes(domain_id(domain), name, event.payload);
+            let recorded =
+                if follows { try_follow(record) } else { try_record(needs_order(kind), record) };
+            if recorded.is_some() {
                 return;
             }
         }
