@@ -13,6 +13,10 @@ struct Testing;
 struct Gate;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/gpu.md")]
+struct Gpu;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/annotations.md")]
 struct Annotations;
 

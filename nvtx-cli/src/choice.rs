@@ -97,7 +97,11 @@ impl Choice {
         let is_found = |regex: &Regex| names.iter().any(|name| regex.is_match(name));
         (self.domain.is_empty() || self.domain.iter().any(|wanted| wanted == domain))
             && self.filter.as_ref().is_none_or(is_found)
-            && self.exclude.as_ref().is_none_or(|regex| !is_found(regex))
+            && !self.excludes(names)
+    }
+
+    pub fn excludes(&self, names: [&str; 2]) -> bool {
+        self.exclude.as_ref().is_some_and(|regex| names.iter().any(|name| regex.is_match(name)))
     }
 
     pub fn keeps_thread(&self, thread: Thread<'_>) -> bool {

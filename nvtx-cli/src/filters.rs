@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 use std::time::Duration;
 
-use nvtx_analysis::{BUILT_IN_FIELDS, Grouping, Naming, Selection, Survey};
+use nvtx_analysis::{BUILT_IN_FIELDS, GPU_FIELDS, Grouping, Naming, Selection, Survey};
 use nvtx_model::Timeline;
 
 use crate::choice::Choice;
@@ -42,6 +42,7 @@ pub enum Subject {
     RangesAsInNsight,
     Marks,
     Counters,
+    GpuWork,
 }
 
 fn can_reread(file: &Path) -> bool {
@@ -69,6 +70,7 @@ impl Filters {
         let mut selection = Selection {
             name: &|domain, names| self.choice.keeps_name(domain, names),
             thread: &|thread| self.choice.keeps_thread(thread),
+            excludes: &|names| self.choice.excludes(names),
             from,
             to,
             conditions: &self.choice.conditions(),
@@ -82,7 +84,10 @@ impl Filters {
         let mut survey = Survey::default();
         let mut open = |file: &PathBuf| {
             let timeline = input::timeline(slice::from_ref(file))?;
-            survey.add(&timeline, &selection, subject == Subject::Marks);
+            match subject {
+                Subject::GpuWork => survey.add_gpu(&timeline, &selection),
+                _ => survey.add(&timeline, &selection, subject == Subject::Marks),
+            }
             anyhow::Ok(timeline)
         };
         let Some(grouping) = selection.grouping else {
@@ -112,6 +117,7 @@ impl Filters {
     fn check_fields(&self, survey: &Survey, subject: Subject) -> Result<(), Usage> {
         let mut known: BTreeSet<_> =
             survey.fields.iter().map(String::as_str).chain(BUILT_IN_FIELDS).collect();
+        known.extend(GPU_FIELDS.into_iter().filter(|_| subject == Subject::GpuWork));
         known.retain(|&field| subject != Subject::Counters || field == "rank");
         self.choice.check_fields(known, self.group_by.as_deref())
     }

@@ -89,7 +89,7 @@ fn traces_in(folder: &Path, warn: &mut dyn FnMut(String)) -> anyhow::Result<Vec<
             _ => {}
         }
     }
-    // Reading a report fails with the command that exports it, so none is left out unnoticed.
+    // A report that has been exported would count twice.
     let lacks_export = |file: &&PathBuf| {
         has_extension(file, "nsys-rep")
             && ["sqlite", "sqlite.gz"].iter().all(|end| !files.contains(&file.with_extension(end)))

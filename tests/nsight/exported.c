@@ -84,5 +84,6 @@ int main(int count, char **arguments) {
     nvtxRangePushA("closed");
     nvtxRangePop();
     nvtxMarkA("last");
-    if (count > 1) _exit(0);
+    // Nsight must have had time for some of them, or it takes the process for one without NVTX.
+    if (count > 1) usleep(300000), _exit(0);
 }

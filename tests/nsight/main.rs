@@ -13,6 +13,7 @@ mod annotations;
 mod examples;
 mod exports;
 mod fields;
+mod gpu;
 mod recorder;
 mod replay;
 mod support;

@@ -8,12 +8,15 @@
 
 mod compare;
 mod figures;
+mod gpu;
 mod reports;
 mod select;
 
 pub use compare::*;
 pub use figures::{Distribution, PayloadSum, keep_top};
+pub use gpu::*;
 pub use reports::*;
 pub use select::{
-    BUILT_IN_FIELDS, Condition, Group, Grouping, Naming, RangeKey, Selection, Survey, Test,
+    BUILT_IN_FIELDS, Condition, GPU_FIELDS, Group, Grouping, Naming, RangeKey, Selection, Survey,
+    Test,
 };

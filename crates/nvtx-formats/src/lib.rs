@@ -10,6 +10,8 @@ mod detect;
 mod error;
 #[cfg(feature = "export")]
 mod folded;
+#[cfg(feature = "export")]
+mod gpu_names;
 #[cfg(feature = "gzip")]
 mod gzip;
 mod json_object;

@@ -196,11 +196,19 @@ fn read_file(path: &Path, reading: &Reading<'_>, sink: &mut DistinctPids) -> Res
         }
         #[cfg(not(feature = "nsight"))]
         Some(Binary::Sqlite) => Err(Problem::needs_feature("an SQLite database", "nsight")),
-        Some(Binary::NsightReport) => Err(Problem::Invalid(format!(
-            "a report that only Nsight Systems can read; export it with `nsys export --type sqlite \
-             {}`, and open the .sqlite file",
-            shell_word(&path.to_string_lossy())
-        ))),
+        #[cfg(feature = "nsight")]
+        Some(Binary::NsightReport) => {
+            let advice = format!(
+                "export it with `nsys export --type sqlite --include-blobs true {}`, and open the .sqlite file",
+                shell_word(&path.to_string_lossy())
+            );
+            let read = |export: &Path| super::nsight::read(export, reading, sink);
+            source.on_disk(path, |report| super::nsight::with_export(report, &advice, read))
+        }
+        #[cfg(not(feature = "nsight"))]
+        Some(Binary::NsightReport) => {
+            Err(Problem::needs_feature("a report of Nsight Systems", "nsight"))
+        }
         None => {
             let text = unicode::decode(source.content)?;
             match Text::of(text.head())? {
@@ -215,6 +223,7 @@ fn read_file(path: &Path, reading: &Reading<'_>, sink: &mut DistinctPids) -> Res
 }
 
 /// `word`, quoted if a shell needs that.
+#[cfg(feature = "nsight")]
 fn shell_word(word: &str) -> String {
     if word.chars().all(|character| character.is_alphanumeric() || "/._-".contains(character)) {
         return word.to_owned();

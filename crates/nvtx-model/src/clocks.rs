@@ -35,7 +35,11 @@ impl Extent {
             .flat_map(|row| row.samples.first().into_iter().chain(row.samples.last()));
         let spans = (!timeline.spans.is_empty()).then_some([timeline.extent.0, timeline.extent.1]);
         let calls = timeline.calls.iter().map(|call| call.start);
-        let times = samples.map(|&(time, _)| time).chain(spans.into_iter().flatten()).chain(calls);
+        let gpu = &timeline.gpu;
+        let gpu = (gpu.work.iter().flat_map(|work| [work.start, work.end]))
+            .chain(gpu.calls.iter().map(|call| call.start));
+        let times = samples.map(|&(time, _)| time).chain(spans.into_iter().flatten());
+        let times = times.chain(calls).chain(gpu);
         let (first, last) = (times.clone().min().unwrap_or(0), times.max().unwrap_or(0));
         let sources = timeline.sources.values();
         let exit = sources.clone().filter_map(|source| Some(source.ending?.0)).max();

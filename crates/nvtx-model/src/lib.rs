@@ -33,12 +33,13 @@ pub use nvtx_protocol::Payload;
 pub use pairing::{Ownership, TimelineBuilder};
 pub use place::Place;
 pub use query::{
-    Anchor, Call, Counter, Edge, Mark, Outcome, Process, Range, Step, Task, Thread, Tree, nanos,
+    Anchor, Call, Counter, CudaCall, Edge, GpuStream, GpuTotals, GpuWork, Mark, Outcome, Process,
+    Range, Step, Task, Thread, Tree, nanos,
 };
 pub use sink::{Sink, Stopped};
 pub use stack::Stack;
 pub use symbols::{Symbol, Symbols};
-pub use tables::{CpuTime, Faults, Timeline};
+pub use tables::{CpuTime, Faults, GpuActivity, GpuKind, NewCudaCall, NewWork, StreamId, Timeline};
 pub use text::{Printable, Readable, acts_on_terminal};
 pub use trace::{Events, Trace, TraceBuilder};
 pub use warning::Warning;

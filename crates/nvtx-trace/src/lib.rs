@@ -10,8 +10,9 @@ mod trace;
 
 pub use nvtx_formats::Error;
 pub use nvtx_model::{
-    Anchor, Attributes, Call, Color, Counter, Edge, Ending, Event, EventKind, Faults, Mark,
-    Outcome, Payload, Process, Range, RangeKind, Task, Thread, ThreadId, Tree, Value,
+    Anchor, Attributes, Call, Color, Counter, CudaCall, Edge, Ending, Event, EventKind, Faults,
+    GpuKind, GpuStream, GpuTotals, GpuWork, Mark, Outcome, Payload, Process, Range, RangeKind,
+    Task, Thread, ThreadId, Tree, Value,
 };
 pub use timeline::Timeline;
 pub use trace::Trace;

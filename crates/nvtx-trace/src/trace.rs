@@ -73,7 +73,7 @@ impl Trace {
     /// If `out` fails.
     #[cfg(feature = "export")]
     pub fn write_chrome(&self, out: impl Write) -> io::Result<()> {
-        nvtx_formats::write_chrome(&self.events, out)
+        nvtx_formats::write_chrome(&self.events, self, out)
     }
 }
 

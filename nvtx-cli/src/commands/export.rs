@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use nvtx_formats::{ChromeWriter, Moment, NdjsonWriter};
-use nvtx_model::{Event, Sink, Timeline, Trace};
+use nvtx_model::{Event, Sink, Spans, Stopped, Timeline, Trace};
 
 use crate::excerpt::{self, Excerpt};
 use crate::input;
-use crate::message::Usage;
+use crate::message::{self, Usage};
 use crate::output::Output;
 use crate::progress::Progress;
 
@@ -131,12 +131,20 @@ fn chrome(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
 }
 
 fn ndjson(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
-    let mut writer = NdjsonWriter::new(output)?;
-    let mut outcome = Ok(());
-    source.stream(&mut |event: Event<&str>| {
-        if outcome.is_ok() {
-            outcome = writer.write(&event);
+    struct Lines<W>(NdjsonWriter<W>);
+
+    impl<W: Write> Sink for Lines<W> {
+        fn event(&mut self, event: Event<&str>) -> Result<(), Stopped> {
+            self.0.write(&event).map_err(Stopped)
         }
-    })?;
-    Ok(outcome?)
+
+        fn spans(&mut self, mut spans: Spans) -> Result<(), Stopped> {
+            if spans.split_gpu().is_some() {
+                message::warning("GPU activity is left out of ndjson; --to chrome keeps it");
+            }
+            spans.into_calls(|event| self.event(event))
+        }
+    }
+
+    source.stream(&mut Lines(NdjsonWriter::new(output)?))
 }

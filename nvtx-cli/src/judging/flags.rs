@@ -59,6 +59,7 @@ pub(super) enum By {
     P99,
     Max,
     Cpu,
+    Gpu,
 }
 
 impl Flags {
@@ -71,6 +72,7 @@ impl Flags {
             By::P99 => Measure::P99,
             By::Max => Measure::Max,
             By::Cpu => Measure::Cpu,
+            By::Gpu => Measure::Gpu,
         }
     }
 

@@ -52,7 +52,7 @@ fn a_folder_stands_for_the_traces_in_it() {
     assert!(
         export(&sandbox, "runs", "-")
             .fails(1)
-            .contains("nsys export --type sqlite runs/c.nsys-rep")
+            .contains("nsys export --type sqlite --include-blobs true runs/c.nsys-rep")
     );
     sandbox.write("runs/c.sqlite", "");
     assert_eq!(export(&sandbox, "runs", "-").fails(1), "error: runs/c.sqlite: the file is empty\n");

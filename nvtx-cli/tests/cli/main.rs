@@ -8,6 +8,7 @@ mod export;
 #[cfg(unix)]
 mod fields;
 mod files;
+mod gpu;
 mod ranks;
 #[cfg(recorder)]
 mod record;

@@ -96,8 +96,9 @@ fn a_long_name_is_kept_whole_on_a_line_of_its_own() {
 fn csv_is_exact() {
     let expected = "\
 domain,name,kind,count,inclusive_ns,exclusive_ns,mean_ns,median_ns,p99_ns,max_ns,min_ns,unclosed,\
-errors,panics,cancelled,cut_short,stolen_ns,cpu_ns,preempted_ns,source_file,source_line
-,parse,PushPop,2,30000000,30000000,15000000,15000000,20000000,20000000,10000000,0,0,0,0,0,0,,,,
+errors,panics,cancelled,cut_short,stolen_ns,cpu_ns,preempted_ns,gpu_ns,kernels,backward_gpu_ns,\
+source_file,source_line
+,parse,PushPop,2,30000000,30000000,15000000,15000000,20000000,20000000,10000000,0,0,0,0,0,0,,,,,,,
 ";
     assert_eq!(report(&nested(), "--format csv --sort count -n 1"), expected);
 }
@@ -161,7 +162,7 @@ run    task   worker-0  50 ns     50 ns  50.0%  █████
     let list = records(&report(&sandbox, "--kind calls --slowest 1 --format csv"));
     assert_eq!(
         list.iter().map(|row| row.join(" ")).collect::<Vec<_>>(),
-        ["run.ndjson app read 1 0 100 3 2 22 47 1.5 2 task worker-0 47 50 0  1500 "]
+        ["run.ndjson app read 1 0 100 3 2 22 47 1.5 2 task worker-0 47 50 0  1500      "]
     );
 }
 

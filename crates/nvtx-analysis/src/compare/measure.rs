@@ -25,6 +25,8 @@ pub enum Measure {
     Max,
     /// [`RangeStats::cpu`].
     Cpu,
+    /// The time of [`RangeStats::gpu`].
+    Gpu,
 }
 
 impl Measure {
@@ -43,6 +45,7 @@ impl Measure {
             Self::P99 => stats.durations.p99(),
             Self::Max => stats.durations.max(),
             Self::Cpu => stats.cpu?,
+            Self::Gpu => stats.gpu?.time,
         })
     }
 
@@ -74,6 +77,7 @@ impl fmt::Display for Measure {
             Self::P99 => "p99 time",
             Self::Max => "longest time",
             Self::Cpu => "CPU time",
+            Self::Gpu => "GPU time",
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use nvtx_model::{Call, Cover, Range, RangeKind, Task, Timeline, nanos};
+use nvtx_model::{Call, Cover, GpuTotals, Range, RangeKind, Task, Timeline, nanos};
 
 use crate::figures::{CpuTally, Distribution, fraction};
 use crate::select::{Group, Item, Rows, Selection, Selector};
@@ -39,6 +39,10 @@ pub struct CallStats<'a> {
     pub wait: Duration,
     /// The longest of those waits.
     pub max_wait: Duration,
+    /// Its [GPU work](Call::gpu_work); `None` if the trace has no GPU activity.
+    pub gpu: Option<GpuTotals>,
+    /// From its start to its true end: that of its last GPU work, if that is later than its own.
+    pub true_duration: Duration,
     /// The task that finished last.
     pub last_task: Option<Task<'a>>,
 }
@@ -76,6 +80,9 @@ impl<'a> CallStats<'a> {
             call,
             duration,
             cpu: cpu_of(call),
+            gpu: call.is_beside_gpu().then(|| call.gpu()),
+            true_duration: duration
+                .max(call.gpu_end().unwrap_or_default().saturating_sub(call.start())),
             tasks: call.tasks().len() as u64,
             threads,
             busy: crate::figures::duration(busy),
@@ -145,6 +152,10 @@ pub struct CallGroup {
     pub unfinished: u64,
     /// How many of those that count were ended, in part, by their process's clean exit.
     pub cut_short: u64,
+    /// Their GPU work; `None` if the trace has no GPU activity.
+    pub gpu: Option<GpuTotals>,
+    /// Their [true durations](CallStats::true_duration), added up.
+    pub true_total: Duration,
     /// How many tasks they ran in all.
     pub tasks: u64,
     /// The most threads that one of them used.
@@ -171,6 +182,10 @@ impl CallGroup {
     fn add(&mut self, call: &CallStats<'_>) {
         self.cut_short += u64::from(call.call.is_cut_short());
         self.tasks += call.tasks;
+        self.true_total += call.true_duration;
+        if let Some(gpu) = call.gpu {
+            *self.gpu.get_or_insert_default() += gpu;
+        }
         self.max_threads = self.max_threads.max(call.threads);
         self.busy += call.busy;
         self.peak_parallelism = self.peak_parallelism.max(call.peak_parallelism);

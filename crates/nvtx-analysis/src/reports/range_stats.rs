@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use nvtx_model::GpuTotals;
+
 use crate::figures::{Distribution, PayloadSum};
 use crate::select::RangeKey;
 
@@ -30,6 +32,11 @@ pub struct RangeStats {
     /// The part of that which is in [`exclusive`](Self::exclusive). Only the gate needs it.
     #[doc(hidden)]
     pub exclusive_preempted: Option<Duration>,
+    /// Their [GPU work](nvtx_model::Range::gpu_work), with none counted twice; `None` if the trace has
+    /// no GPU activity.
+    pub gpu: Option<GpuTotals>,
+    /// The GPU time of PyTorch's backward pass, for the operators that they ran forward.
+    pub backward_gpu: Duration,
     /// How many never closed.
     pub unclosed: u64,
     /// How many of those that count were ended by their process's clean exit.

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use nvtx_model::{Cover, Outcome, Range, RangeKind, Timeline};
+use nvtx_model::{Cover, GpuTotals, Outcome, Range, RangeKind, Timeline};
 
 use super::async_nesting;
 use super::range_stats::{RangeReport, RangeStats};
@@ -35,6 +35,8 @@ struct Tally {
     /// The time in the durations that belongs to other ranges.
     not_own: u128,
     stolen: u128,
+    /// Forward and backward.
+    gpu: Option<Box<[GpuTotals; 2]>>,
     unclosed: u64,
     cut_short: u64,
     further_polls: u64,
@@ -171,6 +173,22 @@ impl RangeTally {
             rows[row].add(range, nanos);
         }
         stretches.flush(u64::MAX, |key, start, end| cover(rows, key, start, end));
+        if timeline.has_gpu() && !as_nsight {
+            let closed =
+                timeline.ranges().filter(|&range| range.end().is_some() && window.holds(range));
+            let mut all = Vec::from_iter(
+                closed.filter_map(|range| Some((selector.row(range, rows)?, range))),
+            );
+            all.sort_unstable_by_key(|&(row, _)| row);
+            for of_row in all.chunk_by(|a, b| a.0 == b.0) {
+                let (ranges, sums) = (
+                    of_row.iter().map(|&(_, range)| range),
+                    rows[of_row[0].0].gpu.get_or_insert_default(),
+                );
+                sums[0] += GpuTotals::of_ranges(ranges.clone());
+                sums[1] += GpuTotals::of_backward(ranges);
+            }
+        }
     }
 
     /// Works out the figures.
@@ -188,6 +206,8 @@ impl RangeTally {
                     .cpu
                     .preempted()
                     .map(|_| duration(tally.own_preempted.max(0) as u128).min(exclusive)),
+                gpu: tally.gpu.as_ref().map(|gpu| gpu[0]),
+                backward_gpu: tally.gpu.map(|gpu| gpu[1].time).unwrap_or_default(),
                 unclosed: tally.unclosed,
                 cut_short: tally.cut_short,
                 stolen: duration(tally.stolen),

@@ -3,13 +3,16 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use nvtx_model::{Payload, Process, Range, Thread, Value, reserved};
+use nvtx_model::{CudaCall, GpuWork, Payload, Process, Range, Thread, Value, reserved};
 
 const THREAD: &str = "thread";
 const RANK: &str = "rank";
 
 /// What counts as a field without being given as one.
 pub const BUILT_IN_FIELDS: [&str; 4] = [reserved::OUTCOME, reserved::PAYLOAD, RANK, THREAD];
+
+/// Likewise for GPU work.
+pub const GPU_FIELDS: [&str; 3] = ["bytes", "device", "stream"];
 
 /// Something that has fields.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +23,8 @@ pub(crate) enum Item<'a> {
     Hidden(Thread<'a>),
     /// A counter of this process.
     Counter(Process<'a>),
+    /// It has the fields of the ranges that it counts for, the innermost first.
+    Gpu(GpuWork<'a>),
 }
 
 impl<'a> Item<'a> {
@@ -28,11 +33,17 @@ impl<'a> Item<'a> {
             Self::Range(range) => Some(range.thread()),
             Self::Hidden(thread) => Some(thread),
             Self::Counter(_) => None,
+            Self::Gpu(work) => work.launch().map(CudaCall::thread),
         }
     }
 
     /// A field that was given wins over a built-in one.
     pub(super) fn field(self, name: &str) -> Option<Value<&'a str>> {
+        if let Self::Gpu(work) = self
+            && name != THREAD
+        {
+            return gpu_field(work, name);
+        }
         let range = if let Self::Range(range) = self { Some(range) } else { None };
         range.and_then(|range| range.field(name)).or_else(|| match (name, self) {
             (reserved::PAYLOAD, _) => range?.own_payload().map(Value::Number),
@@ -43,6 +54,17 @@ impl<'a> Item<'a> {
             (RANK, _) => self.thread()?.process().rank().map(Value::from),
             _ => None,
         })
+    }
+}
+
+/// Its own win, since PyTorch's ranges have a `device` and a `stream` of other kinds.
+fn gpu_field<'a>(work: GpuWork<'a>, name: &str) -> Option<Value<&'a str>> {
+    match name {
+        "bytes" => work.bytes().map(Value::from),
+        "device" => Some(work.stream().device().into()),
+        "stream" => Some(work.stream().id().into()),
+        RANK => work.stream().process().rank().map(Value::from),
+        _ => work.ranges().find_map(|range| Item::Range(range).field(name)),
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Grouping<'a> {
 
 impl Grouping<'_> {
     /// What the items of one group have in common: a value, or the end of a bucket that is nearer to 0.
-    pub(super) fn value<'t>(self, item: Item<'t>) -> Option<Value<&'t str>> {
+    pub(crate) fn value<'t>(self, item: Item<'t>) -> Option<Value<&'t str>> {
         Some(match item.field(self.field)? {
             Value::Number(number) if self.in_buckets => match power_of_two(number) {
                 0.0 => Value::from(0u64),
@@ -32,7 +32,7 @@ impl Grouping<'_> {
         })
     }
 
-    pub(super) fn group(self, value: Value<&str>) -> Group {
+    pub(crate) fn group(self, value: Value<&str>) -> Group {
         let is_bucket = self.in_buckets && value.as_f64().is_some_and(f64::is_normal);
         Group { field: self.field.into(), value: value.map(|&text| text.into()), is_bucket }
     }

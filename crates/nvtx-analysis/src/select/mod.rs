@@ -9,7 +9,7 @@ mod selection;
 mod survey;
 
 pub(crate) use fields::Item;
-pub use fields::{BUILT_IN_FIELDS, Condition, Test};
+pub use fields::{BUILT_IN_FIELDS, Condition, GPU_FIELDS, Test};
 pub use group::{Group, Grouping};
 pub use key::RangeKey;
 pub use naming::Naming;

@@ -19,6 +19,8 @@ type NameTest<'a> = &'a dyn Fn(&str, [&str; 2]) -> bool;
 pub struct Selection<'a> {
     /// Whether a domain and name count.
     pub name: NameTest<'a>,
+    /// Whether a name is why it does not, which also leaves out the GPU work launched within.
+    pub excludes: &'a dyn Fn([&str; 2]) -> bool,
     /// Whether a thread counts.
     pub thread: &'a dyn Fn(Thread<'_>) -> bool,
     /// The start of the window, counted from a timeline's first range or mark.
@@ -37,6 +39,7 @@ impl Selection<'_> {
     /// Everything.
     pub const ALL: Self = Self {
         name: &|_, _| true,
+        excludes: &|_| false,
         thread: &|_| true,
         from: Duration::ZERO,
         to: Duration::MAX,

@@ -45,6 +45,21 @@ impl Survey {
         }
     }
 
+    /// Looks at the GPU work of `timeline`.
+    pub fn add_gpu(&mut self, timeline: &Timeline, selection: &Selection<'_>) {
+        self.fields.extend(timeline.field_names().map(str::to_owned));
+        let is_amount =
+            |by: &Grouping<'_>| !["rank", "thread", "device", "stream"].contains(&by.field);
+        let Some(Grouping { field, .. }) = selection.grouping.filter(is_amount) else { return };
+        for item in timeline.gpu_work().map(Item::Gpu).filter(|&item| selection.passes(item)) {
+            if self.needs_buckets() {
+                return;
+            }
+            let value = Grouping { field, in_buckets: false }.value(item);
+            self.numbers.extend(value.and_then(|value| value.as_number()));
+        }
+    }
+
     /// Whether there are too many numbers for a row each.
     pub fn needs_buckets(&self) -> bool {
         self.numbers.len() > MOST_NUMBERS

@@ -44,6 +44,18 @@ pub(super) struct Extension<'a> {
     /// started, and at which this was popped.
     #[serde(skip_serializing_if = "is_default")]
     pub continued: Option<[(u64, u32); 2]>,
+    /// The process whose GPU work it is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub process: Option<u32>,
+    /// It is a whole graph, not a kernel.
+    #[serde(skip_serializing_if = "is_default")]
+    pub graph: bool,
+    /// It is only a call of CUDA.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_range: bool,
+    /// That call waits for a GPU.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sync: bool,
 }
 
 /// The `args` of a [`PROCESS`] entry. Its `ts` is when the process ended.

@@ -106,6 +106,11 @@ impl Database {
         Ok(())
     }
 
+    pub(super) fn needed_string(&self, id: i64) -> Result<String, Problem> {
+        self.string(id)?
+            .ok_or_else(|| Problem::invalid(format_args!("StringIds lacks the string {id}")))
+    }
+
     /// `StringIds` can be huge, and holds the program's output, so only what is used is read.
     pub(super) fn string(&self, id: i64) -> Result<Option<String>, Problem> {
         if !self.has_table("StringIds") {

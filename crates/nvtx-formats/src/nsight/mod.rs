@@ -3,8 +3,10 @@
 mod counters;
 mod database;
 mod fields;
+mod gpu;
 mod names;
 mod part;
+mod report;
 mod row;
 mod session;
 mod unclosed;
@@ -13,11 +15,12 @@ use std::path::Path;
 use std::{panic, thread};
 
 use foldhash::HashMap;
-use nvtx_model::{Ending, EventKind, Order, Point, Sink, Symbol, ThreadId};
+use nvtx_model::{Ending, EventKind, GpuActivity, Order, Point, Sink, Symbol, ThreadId};
 
 use self::database::Database;
 use self::fields::Registry;
 use self::part::{Part, Shared};
+pub(super) use self::report::with_export;
 use self::row::thread_id;
 use self::session::Session;
 use super::error::{Problem, counted};
@@ -45,7 +48,12 @@ pub(super) fn read(
     }
     let (session, registry) = (Session::read(&database)?, Registry::read(&database)?);
     let shared = Shared { clock: session.clock, registry: &registry };
-    let mut all = read_events(path, &database, shared, reading)?;
+    let (mut all, gpu) = thread::scope(|scope| {
+        let gpu =
+            thread::Builder::new().spawn_scoped(scope, || gpu::read(&Database::open(path)?))?;
+        let events = read_events(path, &database, shared, reading)?;
+        Ok::<_, Problem>((events, gpu.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?))
+    })?;
     counters::read(&database, &mut all.spans, |at| all.processes.see(at))?;
     if all.processes.settle(session.clock, &mut all.spans) {
         reading.warn(
@@ -53,8 +61,12 @@ pub(super) fn read(
              ANALYSIS_DETAILS and META_DATA_EXPORT to `--tables`",
         );
     }
-    describe_processes(&database, &session, &mut all)?;
+    if all.processes.latest().next().is_none() && gpu.is_empty() {
+        reading.warn("the export has no NVTX events; was it profiled with `--trace nvtx`?");
+    }
+    describe_processes(&database, &session, &gpu, &mut all)?;
     warn(&all, &session, &registry, reading);
+    all.spans.set_gpu(gpu);
     Ok(sink.spans(all.spans)?)
 }
 
@@ -96,18 +108,20 @@ fn read_events(
 }
 
 /// Gives threads and processes the system's names, of which the tables list the whole machine's,
-/// and says which processes exited. No table has the time of that, so it is their last event's.
+/// and says which processes exited. No table has the time of that, so it is that of their last event or call of CUDA.
 fn describe_processes(
     database: &Database,
     session: &Session,
+    gpu: &GpuActivity,
     all: &mut Part,
 ) -> Result<(), Problem> {
     let Part { spans, processes, .. } = all;
     let at = |thread, time| Point { thread, time, order: Order::default() };
     let begin = session.clock.begin;
+    gpu.call_ends().for_each(|(thread, time)| processes.see(at(thread, time)));
     database.for_each("ThreadNames", ["globalTid", "nameId"], "1", |[thread, name]| {
         let thread = thread_id(thread.integer()?.unwrap_or(0));
-        let id = name.integer()?.filter(|_| spans.has_thread(thread));
+        let id = name.integer()?.filter(|_| spans.has_thread(thread) || gpu.has_thread(thread));
         if let Some(name) = id.map(|id| database.string(id)).transpose()?.flatten() {
             let name = spans.intern(&name);
             spans.other(EventKind::OsThreadName { tid: thread.tid, name }, at(thread, begin));
@@ -135,9 +149,6 @@ fn describe_processes(
 }
 
 fn warn(all: &Part, session: &Session, registry: &Registry, reading: &Reading<'_>) {
-    if all.processes.latest().next().is_none() {
-        reading.warn("the export has no NVTX events; was it profiled with `--trace nvtx`?");
-    }
     if let Some((first, count)) = all.unknown {
         let count = counted(count, "event");
         reading.warn(format_args!("skipped {count} of other kinds, such as eventType {first}"));

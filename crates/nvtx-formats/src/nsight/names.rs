@@ -33,8 +33,7 @@ impl Names {
         if let Some(&symbol) = self.strings.get(&id) {
             return Ok(symbol);
         }
-        let missing = || Problem::invalid(format_args!("StringIds lacks the string {id}"));
-        let symbol = spans.intern(&database.string(id)?.ok_or_else(missing)?);
+        let symbol = spans.intern(&database.needed_string(id)?);
         self.strings.insert(id, symbol);
         Ok(symbol)
     }

@@ -1,5 +1,7 @@
 //! Perfetto's protobuf format, as track events. Perfetto sorts them by time, and stably.
 
+mod gpu;
+mod packets;
 mod proto;
 mod tracks;
 
@@ -8,9 +10,9 @@ use std::collections::BinaryHeap;
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
-use nvtx_model::{Payload, Range, Task, Timeline, Value};
+use nvtx_model::{Task, Timeline, Value};
 
-use self::proto::{DebugAnnotation, SourceLocation, TracePacket, TrackEvent};
+use self::packets::{Packets, annotate, attach, bare, event};
 use self::tracks::Tracks;
 
 /// An end of an arrow that is at the start of a range: the range's position, whether it is the
@@ -23,7 +25,9 @@ pub fn write_perfetto(timeline: &Timeline, out: impl Write) -> io::Result<()> {
     let mut tracks = Tracks::new(timeline);
     packets.describe(&mut tracks)?;
     // An arrow's start must come before its end, also at the same time.
-    let attachments = write_edges(timeline, &tracks, &mut packets)?;
+    let mut attachments = write_edges(timeline, &tracks, &mut packets)?;
+    attachments.extend(gpu::attachments(timeline));
+    attachments.sort_unstable();
     write_ranges(timeline, &attachments, &mut tracks, &mut packets)?;
     timeline.marks().try_for_each(|mark| {
         packets.event(
@@ -31,6 +35,7 @@ pub fn write_perfetto(timeline: &Timeline, out: impl Write) -> io::Result<()> {
             event(mark.as_range(), proto::INSTANT, tracks.of_thread(mark.thread())),
         )
     })?;
+    gpu::write(timeline, &mut tracks, &mut packets)?;
     write_counters(timeline, &mut tracks, &mut packets)?;
     packets.out.flush()
 }
@@ -56,7 +61,6 @@ fn write_edges(
             packets.event(end.time, instant)?;
         }
     }
-    attachments.sort_unstable();
     Ok(attachments)
 }
 
@@ -101,101 +105,4 @@ fn write_counters(
         }
     }
     Ok(())
-}
-
-fn event(range: Range<'_>, kind: i32, track: u64) -> TrackEvent {
-    let color = range.color().map(|color| color.to_string());
-    let category = range.category().map(Value::Text).or(range.category_number().map(Value::from));
-    let ours = [
-        ("payload", range.payload().map(Value::Number)),
-        ("color", color.as_deref().map(Value::Text)),
-        ("category", category),
-        ("call", range.call().map(|call| call.index().into())),
-        ("nvtx.template", range.template().map(Value::Text)),
-    ];
-    let mut event = TrackEvent {
-        debug_annotations: range.fields().map(|(name, value)| annotation(name, value)).collect(),
-        categories: range.domain().to_owned(),
-        name: range.name().to_owned(),
-        source_location: range.file().map(|file| SourceLocation {
-            file_name: file.to_owned(),
-            line_number: range.line().unwrap_or(0),
-        }),
-        // Perfetto has no colours, but can show a call's work alike.
-        correlation_id: range.call().map_or(0, |call| call.position() as u64 + 1),
-        ..bare(kind, track)
-    };
-    annotate(&mut event, ours);
-    event
-}
-
-fn bare(kind: i32, track_uuid: u64) -> TrackEvent {
-    TrackEvent { r#type: kind, track_uuid, ..Default::default() }
-}
-
-fn attach(event: &mut TrackEvent, is_head: bool, id: u64) {
-    if is_head { &mut event.terminating_flow_ids } else { &mut event.flow_ids }.push(id);
-}
-
-/// Adds those of our own values that are given. One whose name a field has gets `nvtx.` before it.
-fn annotate<const N: usize>(event: &mut TrackEvent, values: [(&str, Option<Value<&str>>); N]) {
-    for (name, value) in values {
-        let Some(mut annotation) = value.map(|value| annotation(name, value)) else { continue };
-        if event.debug_annotations.iter().any(|field| field.name == name) {
-            annotation.name.insert_str(0, "nvtx.");
-        }
-        event.debug_annotations.push(annotation);
-    }
-}
-
-fn annotation(name: &str, value: Value<&str>) -> DebugAnnotation {
-    let number = |number: Payload| {
-        let integer =
-            number.as_u64().map(proto::Value::Uint).or(number.as_i64().map(proto::Value::Int));
-        integer.unwrap_or(proto::Value::Double(number.as_f64()))
-    };
-    let value = match value {
-        Value::Number(payload) => number(payload),
-        Value::Bool(flag) => proto::Value::Bool(flag),
-        Value::Text(text) => proto::Value::Text(text.to_owned()),
-    };
-    DebugAnnotation { name: name.to_owned(), value: Some(value) }
-}
-
-struct Packets<W> {
-    out: W,
-    buffer: Vec<u8>,
-}
-
-impl<W: Write> Packets<W> {
-    fn describe(&mut self, tracks: &mut Tracks<'_>) -> io::Result<()> {
-        tracks.new.drain(..).try_for_each(|track| {
-            self.write(TracePacket { track_descriptor: Some(track), ..Default::default() })
-        })
-    }
-
-    /// Ends those of `open`, given by end and track, that are over by `time`.
-    fn end_slices(
-        &mut self,
-        open: &mut BinaryHeap<Reverse<(Duration, u64)>>,
-        time: Duration,
-    ) -> io::Result<()> {
-        while let Some(&Reverse((end, track))) = open.peek().filter(|first| first.0.0 <= time) {
-            open.pop();
-            self.event(end, bare(proto::SLICE_END, track))?;
-        }
-        Ok(())
-    }
-
-    fn event(&mut self, time: Duration, event: TrackEvent) -> io::Result<()> {
-        let timestamp = Some(time.as_nanos() as u64);
-        self.write(TracePacket { timestamp, track_event: Some(event), ..Default::default() })
-    }
-
-    fn write(&mut self, packet: TracePacket) -> io::Result<()> {
-        let packet = TracePacket { trusted_packet_sequence_id: 1, ..packet };
-        self.buffer.clear();
-        prost::encoding::message::encode(proto::PACKET_TAG, &packet, &mut self.buffer);
-        self.out.write_all(&self.buffer)
-    }
 }

@@ -84,6 +84,11 @@ impl<'a> Tracks<'a> {
         uuid
     }
 
+    /// A track under `parent_uuid`, or at the top if that is 0.
+    pub(super) fn add_named(&mut self, parent_uuid: Uuid, name: String) -> Uuid {
+        self.add(TrackDescriptor { name, parent_uuid, ..Default::default() })
+    }
+
     pub(super) fn add_counter(&mut self, counter: Counter<'_>) -> Uuid {
         let (categories, unit_name) = (counter.domain().to_owned(), counter.unit().to_owned());
         self.add(TrackDescriptor {

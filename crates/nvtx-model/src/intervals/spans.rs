@@ -9,6 +9,7 @@ use super::store::{
 use crate::event::{Attributes, Event, EventKind, RangeKind, ThreadId, Value};
 use crate::place::Place;
 use crate::symbols::Symbol;
+use crate::tables::GpuActivity;
 
 /// The ranges and marks of one source, taken in any order. [`Sink::spans`](crate::Sink::spans) takes it.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,7 @@ pub struct Spans {
     pub(super) edges: i64,
     /// The earliest time, or 0.
     pub(super) origin: Time,
+    gpu: GpuActivity,
 }
 
 /// An edge that is not bound to ranges.
@@ -144,6 +146,24 @@ impl Spans {
         self.store.others.push(Event::new(0, at.thread, kind));
     }
 
+    /// Gives it its GPU activity, which [`append`](Self::append) does not carry over.
+    pub fn set_gpu(&mut self, gpu: GpuActivity) {
+        self.origin = self.origin.min(gpu.earliest().unwrap_or(0));
+        self.gpu = gpu;
+    }
+
+    /// Takes that off, as intervals of their own on the same clock; `None` if it has no work.
+    pub fn split_gpu(&mut self) -> Option<Self> {
+        let gpu = Some(std::mem::take(&mut self.gpu)).filter(|gpu| !gpu.is_empty())?;
+        Some(Self { gpu, origin: self.origin, ..Self::default() })
+    }
+
+    /// The same, on the timeline's clock.
+    pub(crate) fn take_gpu(&mut self) -> GpuActivity {
+        self.gpu.shift(self.origin.wrapping_neg());
+        std::mem::take(&mut self.gpu)
+    }
+
     /// Whether anything is on this thread.
     pub fn has_thread(&self, thread: ThreadId) -> bool {
         self.threads.contains_key(&thread)
@@ -158,6 +178,7 @@ impl Spans {
 
     /// Gives each process another id, which must keep them apart.
     pub fn map_pids(&mut self, mut pid: impl FnMut(u32) -> u32) {
+        self.gpu.map_pids(&mut pid);
         let threads = std::mem::take(&mut self.threads).into_iter();
         self.threads =
             threads.map(|(id, items)| (ThreadId { pid: pid(id.pid), ..id }, items)).collect();

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::context::{Closer, Scope};
 use super::finish::{Exits, finish};
+use super::launches::Launches;
 use super::links::Subject;
 use super::threads::Threads;
 use super::tracks::Tracks;
@@ -129,10 +130,14 @@ impl TimelineBuilder {
         }
     }
 
-    pub(crate) fn add_spans(&mut self, spans: Spans) {
+    pub(crate) fn add_spans(&mut self, mut spans: Spans) {
+        let mut launches = Launches::new(spans.take_gpu(), &mut self.threads);
         let first_edge = self.threads.timeline.edges.len();
         let mut nested: HashMap<u64, (SpanId, Option<u64>)> = HashMap::default();
         spans.sweep(|id, time, step| {
+            if let Some(launches) = &mut launches {
+                launches.reach(id, time, &mut self.threads);
+            }
             match step {
                 Step::Event(kind) => {
                     self.add(&Event::new(time, id, kind));
@@ -172,6 +177,7 @@ impl TimelineBuilder {
             }
             self.threads.fields.clear();
         });
+        launches.iter_mut().for_each(|launches| launches.bind(u64::MAX, &mut self.threads));
         let mut nested_in_order: Vec<_> = nested
             .values()
             .filter_map(|&(span, parent)| Some((span, nested.get(&parent?)?.0)))

@@ -6,7 +6,7 @@ use super::context::JobId;
 use super::late::Target;
 use super::sort::sort_tables;
 use super::threads::Threads;
-use super::{calls, parents, thefts, waits};
+use super::{autograd, calls, launches, parents, thefts, waits};
 use crate::tables::{Id, OPEN, Timeline, look_up};
 
 /// By process id, the time at which a clean exit ends what is still open.
@@ -70,6 +70,8 @@ pub(super) fn finish(mut threads: Threads, exits: &Exits) -> Timeline {
     }
     timeline.faults.unclosed = unclosed;
     timeline.extent = (timeline.spans.first().map_or(0, |span| span.start), last);
+    launches::finish(&mut timeline);
+    autograd::resolve(&mut timeline);
     timeline
 }
 

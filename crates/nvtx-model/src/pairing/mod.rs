@@ -4,11 +4,13 @@
 //! notes what each link mark says. Threads come in any order, so `finish` resolves the rest after the
 //! last event, and `ownership` reads from the same notes which events a capture caused.
 
+mod autograd;
 mod builder;
 mod calls;
 mod context;
 mod finish;
 mod late;
+mod launches;
 mod links;
 mod ownership;
 mod parents;

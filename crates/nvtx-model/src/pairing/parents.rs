@@ -6,14 +6,13 @@ use super::threads::Threads;
 use crate::tables::{CallId, CallRow, Id, SpanId, Timeline};
 
 pub(super) fn resolve(threads: &mut Threads) {
-    let Threads { timeline, links, sites, orphans, outlasting, .. } = threads;
-    let Timeline { spans, calls, capture_of_root, .. } = timeline;
+    let Threads {
+        timeline, links, sites, orphans, launches_in_jobs, continued, outlasting, ..
+    } = threads;
+    let Timeline { spans, calls, capture_of_root, gpu, .. } = timeline;
     let mut resolved: Vec<Option<Scope>> = vec![None; links.jobs.len()];
     let mut chain = Vec::new();
-    for &(span, mut scope) in &*orphans {
-        if matches!(scope, Scope::Job(job) if links.jobs[job].is_hidden_task()) {
-            sites.change(&mut spans[span], |site| site.in_hidden_task = true);
-        }
+    let mut beyond_jobs = |mut scope| {
         while let Scope::Job(job) = scope {
             // Setting it now ends a cycle, which only a corrupt file has.
             let known = resolved[job.get()].replace(Scope::Root);
@@ -21,7 +20,22 @@ pub(super) fn resolve(threads: &mut Threads) {
             chain.push(job);
         }
         chain.drain(..).for_each(|job| resolved[job.get()] = Some(scope));
-        match scope {
+        scope
+    };
+    for (place, scope) in std::mem::take(launches_in_jobs) {
+        if let Scope::Span(span) = beyond_jobs(scope) {
+            gpu.calls[place].span = Some(span);
+        }
+    }
+    if !gpu.is_empty() {
+        gpu.linked = links.jobs.iter().filter_map(|job| job.async_span).collect();
+        gpu.linked.extend(continued.iter().map(|&(_, span)| span));
+    }
+    for &(span, scope) in &*orphans {
+        if matches!(scope, Scope::Job(job) if links.jobs[job].is_hidden_task()) {
+            sites.change(&mut spans[span], |site| site.in_hidden_task = true);
+        }
+        match beyond_jobs(scope) {
             Scope::Span(parent) => spans[span].parent = Some(parent),
             Scope::Capture(capture) => capture_of_root.push((span, capture)),
             Scope::Root | Scope::Job(_) => {}

@@ -59,6 +59,7 @@ pub(super) fn sort_tables(timeline: &mut Timeline) {
         runs,
         thefts,
         edges,
+        gpu,
         capture_of_root,
         polled,
         task_of_span,
@@ -76,6 +77,7 @@ pub(super) fn sort_tables(timeline: &mut Timeline) {
     );
     moves.update(capture_of_root.iter_mut().map(|(span, _)| span));
     moves.update(polled.iter_mut().map(|(span, _)| span));
+    moves.update(gpu.calls.iter_mut().flat_map(|call| &mut call.span).chain(&mut gpu.linked));
     moves.apply(spans);
     polled.sort_unstable_by_key(|&(span, _)| span);
     spans.truncate(spans.partition_point(|span| span.start != OPEN));
@@ -94,6 +96,7 @@ pub(super) fn sort_tables(timeline: &mut Timeline) {
     moves.update(calls.iter_mut().flat_map(|call| &mut call.parent));
     moves.update(tasks.iter_mut().map(|task| &mut task.call));
     moves.update(thefts.iter_mut().map(|theft| &mut theft.call));
+    moves.update(gpu.calls.iter_mut().flat_map(|call| &mut call.call));
     moves.apply(calls);
     thefts.sort_unstable_by_key(|theft| (theft.track, theft.call, theft.start, OPEN - theft.end));
 

@@ -28,6 +28,8 @@ pub(super) struct Threads {
     pub fields: Vec<Field>,
     /// The spans whose parent is not simply another span.
     pub orphans: Vec<(SpanId, Scope)>,
+    /// Likewise the calls of CUDA, by their places.
+    pub launches_in_jobs: Vec<(usize, Scope)>,
     /// Each start/end range that only continues a pushed one, and that one.
     pub continued: Vec<(SpanId, SpanId)>,
     /// The spans that may last longer than their parents.

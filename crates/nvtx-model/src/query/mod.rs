@@ -6,6 +6,8 @@ mod counter;
 mod edge;
 mod failure;
 mod fields;
+mod gpu;
+mod gpu_shares;
 mod range;
 mod thread;
 mod time;
@@ -16,6 +18,8 @@ mod walk;
 
 pub use edge::{Anchor, Edge};
 pub use fields::Outcome;
+pub use gpu::{CudaCall, GpuStream, GpuWork};
+pub use gpu_shares::GpuTotals;
 pub use timeline::nanos;
 pub use tree::Tree;
 pub use views::{Call, Counter, Mark, Process, Range, Task, Thread};

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::clock::Polled;
+use super::gpu::GpuActivity;
 use super::id::Groups;
 use super::rows::*;
 use super::site::{Schema, SiteRow};
@@ -40,6 +41,7 @@ pub struct Timeline {
     /// By span, the time that a pushed range was blocked while its tasks were outstanding.
     pub(crate) awaited: Vec<(SpanId, u64)>,
     pub(crate) edges: Vec<EdgeRow>,
+    pub(crate) gpu: GpuActivity,
     /// The task that a span is a run of, by span.
     pub(crate) task_of_span: Vec<(SpanId, TaskId)>,
     /// A number for the capture whose own code opened a span that has no parent, by span.

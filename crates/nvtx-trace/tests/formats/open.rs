@@ -41,11 +41,13 @@ fn what_is_no_trace_gets_one_line() {
     assert!(missing.to_string().starts_with(r"no\u{1b}such\nfile: "));
 }
 
+#[cfg(feature = "nsight")]
 #[test]
-fn a_report_of_nsight_gets_the_command_that_exports_it() {
+fn a_report_that_nsight_cannot_export_gets_the_command_that_exports_it() {
     let report = file("NVIDIA Tegra Profiler Report 37166530.\n");
     let message = Timeline::open(&report).unwrap_err().to_string();
-    let command = format!("`nsys export --type sqlite '{}'`", report.path().display());
+    let command =
+        format!("`nsys export --type sqlite --include-blobs true '{}'`", report.path().display());
     assert!(message.contains(&command), "{message}");
 }
 

@@ -8,7 +8,7 @@ use crate::programs::{Ties, random_trace};
 use crate::support::{V1, open};
 
 /// What Perfetto's own protos find in the export.
-fn parsed_by_perfetto(timeline: &Timeline) -> Value {
+pub fn parsed_by_perfetto(timeline: &Timeline) -> Value {
     let file = crate::support::file("");
     timeline.write_perfetto(file.as_file()).unwrap();
     let script = include_str!("perfetto_slices.py");

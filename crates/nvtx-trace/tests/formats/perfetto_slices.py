@@ -26,6 +26,8 @@ for packet in packets:
     elif track.HasField("thread"):
         thread = track.thread
         tracks[track.uuid] = f"{thread.thread_name or 'thread'} {thread.tid} of {thread.pid}"
+    elif not track.parent_uuid:
+        tracks[track.uuid] = track.name
     else:
         tracks[track.uuid] = f"{track.name} in {tracks[track.parent_uuid]}"
 

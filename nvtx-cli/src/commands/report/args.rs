@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long)]
     pub(super) payloads: bool,
 
-    /// For calls: list the N slowest, which in CSV replace the summary [default: 5]
+    /// For calls: list the N slowest, and for gpu the N longest gaps, which in CSV replace the summary [default: 5]
     #[arg(long, value_name = "N")]
     pub(super) slowest: Option<usize>,
 
@@ -74,9 +74,22 @@ pub(super) enum Kind {
     Marks,
     /// The least, mean, greatest and last value of each counter
     Counters,
+    /// Each GPU's time in compute, communication and copies, and its longest gaps
+    Gpu,
+    /// Kernels and copies by name, with the ranges that launched them
+    Kernels,
     /// The report of that name in Nsight Systems
     #[value(name = "nvtx_sum", alias = "nvtx-sum")]
     NvtxSum,
+    /// Likewise
+    #[value(name = "nvtx_gpu_proj_sum", alias = "nvtx-gpu-proj-sum")]
+    NvtxGpuProjSum,
+    /// Likewise
+    #[value(name = "nvtx_kern_sum", alias = "nvtx-kern-sum")]
+    NvtxKernSum,
+    /// Likewise
+    #[value(name = "cuda_gpu_kern_sum", alias = "cuda-gpu-kern-sum")]
+    CudaGpuKernSum,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -85,6 +98,7 @@ pub(super) enum Sort {
     Total,
     Exclusive,
     Cpu,
+    Gpu,
     Count,
     Mean,
     Median,
@@ -100,14 +114,18 @@ impl Kind {
     fn sorts(self) -> &'static [Sort] {
         use Sort::*;
         match self {
-            Self::Ranges => &[Total, Exclusive, Cpu, Count, Mean, Median, P99, Max, Name],
-            Self::Calls => &[Total, Cpu, Count, Mean, Median, P99, Max, Wait, Name],
+            Self::Ranges => &[Total, Exclusive, Cpu, Gpu, Count, Mean, Median, P99, Max, Name],
+            Self::Calls => &[Total, Cpu, Gpu, Count, Mean, Median, P99, Max, Wait, Name],
             Self::Threads => &[Busy, Idle, Count, Name],
             Self::Slowest => &[Total],
             Self::Ranks => &[Wait, Max, Name],
             Self::Marks => &[Count, Name],
             Self::Counters => &[Name, Count],
-            Self::NvtxSum => &[Total, Count, Mean, Median, Max, Name],
+            Self::Gpu => &[Name, Busy, Idle],
+            Self::Kernels => &[Total, Count, Mean, Median, P99, Max, Name],
+            Self::NvtxSum | Self::NvtxGpuProjSum | Self::NvtxKernSum | Self::CudaGpuKernSum => {
+                &[Total, Count, Mean, Median, Max, Name]
+            }
         }
     }
 }
@@ -122,7 +140,13 @@ impl Sort {
             Self::Median => durations.median().as_nanos(),
             Self::P99 => durations.p99().as_nanos(),
             Self::Max => durations.max().as_nanos(),
-            Self::Name | Self::Cpu | Self::Exclusive | Self::Wait | Self::Busy | Self::Idle => 0,
+            Self::Name
+            | Self::Gpu
+            | Self::Cpu
+            | Self::Exclusive
+            | Self::Wait
+            | Self::Busy
+            | Self::Idle => 0,
         }
     }
 }
@@ -137,12 +161,21 @@ impl Args {
             "--payloads needs --kind ranges".to_owned()
         } else if self.align_on.is_some() && self.kind != Kind::Ranks {
             "--align-on needs --kind ranks".to_owned()
-        } else if self.slowest.is_some() && self.kind != Kind::Calls {
-            "--slowest needs --kind calls".to_owned()
+        } else if self.slowest.is_some() && !matches!(self.kind, Kind::Calls | Kind::Gpu) {
+            "--slowest needs --kind calls or gpu".to_owned()
         } else if self.filters.group_by.is_some()
-            && matches!(self.kind, Kind::Threads | Kind::NvtxSum)
+            && matches!(
+                self.kind,
+                Kind::Threads
+                    | Kind::Gpu
+                    | Kind::NvtxSum
+                    | Kind::NvtxGpuProjSum
+                    | Kind::NvtxKernSum
+                    | Kind::CudaGpuKernSum
+            )
         {
-            "--group-by needs --kind ranges, calls, slowest, ranks, marks or counters".to_owned()
+            "--group-by needs --kind ranges, calls, slowest, ranks, marks, counters or kernels"
+                .to_owned()
         } else {
             return Ok(());
         };

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use nvtx_analysis::{CallGroup, CallStats, CallTally, keep_top};
-use nvtx_model::{Payload, Range, Task};
+use nvtx_analysis::{CallGroup, CallStats, CallTally, PayloadSum, keep_top};
+use nvtx_model::{GpuTotals, Payload, Range, Task};
 
 use super::args::Sort;
-use super::job::{Job, warn_of_left_out};
+use super::job::{Job, warn_of_left_out, warn_of_missing_launches};
 use super::path::{self, Step};
 use crate::filters::Subject;
 use crate::labels::{differ, fields, label, thread_name};
@@ -19,6 +19,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let wanted = job.args.slowest.unwrap_or(DEFAULT_SLOWEST);
     let (mut tally, mut slowest) = (CallTally::default(), Slowest::new(wanted));
     job.read(Subject::Ranges, |file, timeline, selection| {
+        warn_of_missing_launches(file, timeline);
         tally.add(timeline, selection, |call| slowest.offer(file, timeline.start(), call));
     })?;
     slowest.prune();
@@ -34,6 +35,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let with_domains = differ(groups.iter().map(|group| &group.domain));
     let figure = |group: &CallGroup| match job.sort() {
         Sort::Wait => mean_wait(group.wait, group.tasks).unwrap_or_default().as_nanos(),
+        Sort::Gpu => group.gpu.unwrap_or_default().time.as_nanos(),
         Sort::Cpu => group.cpu.unwrap_or_default().as_nanos(),
         other => other.figure(&group.durations),
     };
@@ -62,7 +64,7 @@ fn summary<'a>(
     groups: &'a [CallGroup],
     with_domains: bool,
 ) -> Columns<'a, CallGroup> {
-    Columns::new("calls", groups, job.args.format)
+    let columns = Columns::new("calls", groups, job.args.format)
         .people("Call", move |group| label(&group.domain, &group.name, with_domains))
         .programs("domain", |group| &*group.domain)
         .programs("name", |group| &*group.name)
@@ -81,7 +83,17 @@ fn summary<'a>(
         .both("Peak", "peak_parallelism", |group| group.peak_parallelism)
         .programs("unfinished", |group| group.unfinished)
         .rare("Cut short", "cut_short", |group| group.cut_short)
-        .known("CPU", "cpu_ns", |group| group.cpu)
+        .known("CPU", "cpu_ns", |group| group.cpu);
+    with_gpu(columns, |group| group.gpu)
+        .known("With GPU", "true_total_ns", |group| group.gpu.map(|_| group.true_total))
+}
+
+fn with_gpu<T>(columns: Columns<'_, T>, gpu: fn(&T) -> Option<GpuTotals>) -> Columns<'_, T> {
+    let amount = |bytes: u64| Cell::Amount(PayloadSum::Integer(bytes.into()), "B");
+    columns
+        .known("GPU", "gpu_ns", move |row| gpu(row).map(|gpu| gpu.time))
+        .known("Kernels", "kernels", move |row| gpu(row).map(|gpu| gpu.kernels))
+        .known("Copied", "copied_bytes", move |row| gpu(row).map(|gpu| amount(gpu.bytes)))
 }
 
 fn list<'a>(job: &Job<'_>, calls: &'a [SlowCall<'a>], with_domains: bool) -> Table<'a> {
@@ -110,6 +122,9 @@ fn list<'a>(job: &Job<'_>, calls: &'a [SlowCall<'a>], with_domains: bool) -> Tab
         .known("CPU", "cpu_ns", |call| call.cpu)
         .known("Payload", "payload", |call| call.payload)
         .known("Fields", "fields", |call| call.fields.as_deref());
+    let columns = with_gpu(columns, |call| call.gpu)
+        .known("With GPU", "true_duration_ns", |call| call.gpu.map(|_| call.true_duration))
+        .programs("true_end_ns", |call| call.gpu.map(|_| call.start + call.true_duration));
     let mut table = columns.finish(0);
     table.heading = Some("Slowest calls:".to_owned());
     table
@@ -134,6 +149,8 @@ struct SlowCall<'a> {
     payload: Option<Payload>,
     fields: Option<String>,
     path: Vec<Step>,
+    gpu: Option<GpuTotals>,
+    true_duration: Duration,
     last_task: Option<LastTask>,
 }
 
@@ -187,6 +204,8 @@ impl<'a> Slowest<'a> {
             max_wait: stats.max_wait,
             parallelism: stats.parallelism(),
             peak_parallelism: stats.peak_parallelism,
+            gpu: stats.gpu,
+            true_duration: stats.true_duration,
             is_cut_short: stats.call.is_cut_short(),
             cpu: stats.cpu,
             payload: stats.call.face().and_then(Range::own_payload),

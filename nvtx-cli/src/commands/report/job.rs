@@ -28,6 +28,27 @@ impl Job<'_> {
         self.args.filters.read(&self.files, subject, add)
     }
 
+    /// The same for a report on GPU work, or `of_ranges` on the ranges that launched it. It fails if
+    /// no file has any.
+    pub(super) fn read_gpu<'a>(
+        &'a self,
+        of_ranges: bool,
+        mut add: impl FnMut(&'a Path, &Timeline, &Selection<'_>),
+    ) -> anyhow::Result<()> {
+        let mut without = Vec::new();
+        let subject = if of_ranges { Subject::RangesAsInNsight } else { Subject::GpuWork };
+        self.read(subject, |file, timeline, selection| match timeline.has_gpu() {
+            true => add(file, timeline, selection),
+            false => without.push(file.display()),
+        })?;
+        let lack = "no GPU activity; `nsys profile --trace cuda,nvtx` records it, as does PyTorch's profiler";
+        if without.len() == self.files.len() {
+            anyhow::bail!("{}: {lack}", without[0]);
+        }
+        without.iter().for_each(|file| message::warning(format_args!("{file}: {lack}")));
+        Ok(())
+    }
+
     /// The field that splits the rows.
     pub(super) fn group_by(&self) -> Option<&str> {
         self.args.filters.group_by.as_deref()
@@ -76,5 +97,18 @@ pub(super) fn warn_of_left_out(what: &str, mut rows: impl Iterator<Item = (Strin
     }
     if let more @ 1.. = rows.count() {
         message::warning(format_args!("left out {what}s of {more} more names"));
+    }
+}
+
+/// Says how much GPU work no range or call can have.
+pub(super) fn warn_of_missing_launches(file: &Path, timeline: &Timeline) {
+    let missing = timeline.gpu_work().filter(|work| work.launch().is_none()).count();
+    if missing > 0 {
+        message::warning(format_args!(
+            "{}: {missing} of {} kernels and copies have no launch in the trace, and so count for no \
+             range or call; --kind kernels lists them",
+            file.display(),
+            timeline.gpu_work().len()
+        ));
     }
 }

@@ -3,8 +3,11 @@
 mod args;
 mod calls;
 mod counters;
+mod gpu;
 mod job;
+mod kernels;
 mod marks;
+mod nsight_gpu;
 mod nvtx_sum;
 mod path;
 mod ranges;
@@ -31,7 +34,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Kind::Ranks => ranks::run(&job),
         Kind::Marks => marks::run(&job),
         Kind::Counters => counters::run(&job),
+        Kind::Gpu => gpu::run(&job),
+        Kind::Kernels => kernels::run(&job),
         Kind::NvtxSum => nvtx_sum::run(&job),
+        Kind::NvtxGpuProjSum => nsight_gpu::projections(&job),
+        Kind::NvtxKernSum => nsight_gpu::kernels_in_ranges(&job),
+        Kind::CudaGpuKernSum => nsight_gpu::kernels(&job),
     }?;
     Ok(ExitCode::SUCCESS)
 }

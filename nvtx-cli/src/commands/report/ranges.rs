@@ -3,7 +3,7 @@
 use nvtx_analysis::{PayloadSum, RangeReport, RangeStats, RangeTally};
 
 use super::args::Sort;
-use super::job::{Job, warn_of_left_out};
+use super::job::{Job, warn_of_left_out, warn_of_missing_launches};
 use crate::filters::Subject;
 use crate::labels::{Labels, kind_word};
 use crate::table::{Cell, Columns};
@@ -17,6 +17,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let figure = |row: &&RangeStats| match job.sort() {
         Sort::Total => row.inclusive.as_nanos(),
         Sort::Exclusive => row.exclusive.as_nanos(),
+        Sort::Gpu => row.gpu.unwrap_or_default().time.as_nanos(),
         Sort::Cpu => row.cpu.unwrap_or_default().as_nanos(),
         other => other.figure(&row.durations),
     };
@@ -36,6 +37,18 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .when(job.args.format.is_for_people(), |columns| columns.known("CPU", "", |row| row.cpu))
         .people("Share", |row| Cell::Share(share(row)))
         .people("", |row| Cell::Bar(share(row)))
+        .when(
+            job.args.format.is_for_people() && rows.iter().any(|row| row.gpu.is_some()),
+            |columns| {
+                let has_backward = rows.iter().any(|row| !row.backward_gpu.is_zero());
+                columns
+                    .people("GPU", |row| row.gpu.map(|gpu| gpu.time))
+                    .people("Kernels", |row| row.gpu.map(|gpu| gpu.kernels))
+                    .when(has_backward, |columns| {
+                        columns.people("Backward", |row| row.backward_gpu)
+                    })
+            },
+        )
         .both("Mean", "mean_ns", |row| row.durations.mean())
         .both("Median", "median_ns", |row| row.durations.median())
         .both("p99", "p99_ns", |row| row.durations.p99())
@@ -58,6 +71,9 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .when(is_stolen_shown, |columns| columns.both("Stolen", "stolen_ns", |row| row.stolen))
         .programs("cpu_ns", |row| row.cpu)
         .programs("preempted_ns", |row| row.preempted)
+        .programs("gpu_ns", |row| row.gpu.map(|gpu| gpu.time))
+        .programs("kernels", |row| row.gpu.map(|gpu| gpu.kernels))
+        .programs("backward_gpu_ns", |row| row.gpu.map(|_| row.backward_gpu))
         .programs("source_file", |row| row.location.as_ref().map(|(file, _)| &**file))
         .programs("source_line", |row| {
             row.location.as_ref().map(|&(_, line)| Cell::Id(line.into()))
@@ -67,7 +83,12 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
 
 pub(super) fn read(job: &Job<'_>, subject: Subject) -> anyhow::Result<RangeReport> {
     let mut tally = RangeTally::default();
-    job.read(subject, |_, timeline, selection| tally.add(timeline, selection))?;
+    job.read(subject, |file, timeline, selection| {
+        if subject == Subject::Ranges {
+            warn_of_missing_launches(file, timeline);
+        }
+        tally.add(timeline, selection);
+    })?;
     Ok(tally.finish())
 }
 

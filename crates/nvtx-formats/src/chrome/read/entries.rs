@@ -7,6 +7,7 @@ use nvtx_protocol::link;
 
 use super::arguments::{Arguments, name, samples};
 use super::flows::{Flows, Part};
+use super::gpu::{Gpu, LAUNCH_FLOW};
 use super::nesting::WritingOrder;
 use super::pairs::{Pairs, Role, Scoped, Track};
 use super::producers::is_summary;
@@ -24,6 +25,7 @@ pub(super) struct Entries {
     threads: Threads,
     pairs: Pairs,
     flows: Flows,
+    gpu: Gpu,
     writing_order: WritingOrder,
     /// How many entries were valid.
     count: u64,
@@ -41,7 +43,7 @@ impl Entries {
         };
         let (nvtx, is_link) = (&extension(entry.nvtx)?, entry.cat.is(link::DOMAIN));
         match phase {
-            'X' if is_summary(entry) => {}
+            'X' if is_summary(entry) || self.gpu.takes(entry, nvtx)? => {}
             'X' => self.whole(entry, nvtx)?,
             'B' | 'E' | 'b' | 'e' | 'S' | 'F' => self.half(phase, entry, nvtx)?,
             'M' if !is_link => self.metadata(entry, nvtx)?,
@@ -56,8 +58,8 @@ impl Entries {
                 }
                 samples.into_iter().for_each(|sample| self.spans.other(sample, at));
             }
-            // Our own arrows, which the link marks imply.
-            's' | 'f' if is_link => {}
+            // Arrows that link marks or correlation ids imply.
+            's' | 'f' if is_link || entry.cat.is(LAUNCH_FLOW) => {}
             's' => self.flow(entry, Part::Start)?,
             't' => self.flow(entry, Part::Step)?,
             'f' => self.flow(entry, if entry.bp.is("e") { Part::End } else { Part::EndAtNext })?,
@@ -88,6 +90,7 @@ impl Entries {
             reading.warn_of_cut("it was exported from a trace that was cut off");
         }
         self.threads.finish(document, &mut self.spans);
+        self.spans.set_gpu(self.gpu.finish(document));
         self.flows.finish(&mut self.spans);
         self.pairs.finish(&mut self.spans).warnings().for_each(|warning| reading.warn(warning));
         if self.writing_order.is_inner_first() {
@@ -98,6 +101,10 @@ impl Entries {
 
     fn whole(&mut self, entry: &Entry<'_>, nvtx: &Extension<'_>) -> Result<(), String> {
         let (label, start) = self.labelled(entry, nvtx)?;
+        self.gpu.see(entry, nvtx, start.thread)?;
+        if nvtx.no_range {
+            return Ok(());
+        }
         let duration = entry.dur.given().map(|dur| time(dur, "dur")).transpose()?;
         // Chrome gives a range that is still open no duration, or -1.
         let end = duration.filter(|&duration| duration >= 0 && !nvtx.cut_short).map(|duration| {

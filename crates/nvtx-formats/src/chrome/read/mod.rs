@@ -3,6 +3,7 @@
 mod arguments;
 mod entries;
 mod flows;
+mod gpu;
 mod nesting;
 mod pairs;
 mod producers;

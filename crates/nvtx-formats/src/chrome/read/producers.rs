@@ -4,8 +4,8 @@ use super::time::nanoseconds;
 use crate::chrome::parse::{Document, Entry};
 
 /// The members of the top level that are read.
-pub(super) const MEMBERS: [&str; 4] =
-    ["baseTimeNanoseconds", "beginningOfTime", "distributedInfo", "host_name"];
+pub(super) const MEMBERS: [&str; 5] =
+    ["baseTimeNanoseconds", "beginningOfTime", "deviceProperties", "distributedInfo", "host_name"];
 
 /// Whether a whole range only sums up others, so that it would count their time twice.
 pub(super) fn is_summary(entry: &Entry<'_>) -> bool {

@@ -4,6 +4,7 @@
 //! ends. The marks that tie tasks to calls are in no table, and are written as they come.
 
 mod entry;
+mod gpu;
 mod order;
 mod tables;
 
@@ -13,14 +14,16 @@ use nvtx_model::{Event, EventKind, Events, Sink, Spans, Stopped, Timeline, Timel
 use nvtx_protocol::link::{self, Link};
 
 use self::entry::{Details, Entries, Head, Phase};
+use self::gpu::GpuWriter;
 use self::order::Orders;
 use self::tables::Tables;
 use super::extension::{self, Extension};
 
-/// Writes Chrome JSON. `out` needs no buffer, and is flushed.
-pub fn write_chrome(events: &Events, out: impl Write) -> io::Result<()> {
+/// Writes Chrome JSON: `events`, and the GPU activity of their `timeline`. `out` needs no buffer, and is flushed.
+pub fn write_chrome(events: &Events, timeline: &Timeline, out: impl Write) -> io::Result<()> {
     let mut writer = ChromeWriter::new(BufWriter::new(out));
     events.iter().try_for_each(|event| writer.event(event)).map_err(|stopped| stopped.0)?;
+    writer.gpu.write(timeline, &mut writer.entries)?;
     writer.finish().map(drop)
 }
 
@@ -30,6 +33,7 @@ pub struct ChromeWriter<W> {
     entries: Entries<W>,
     timeline: TimelineBuilder,
     orders: Orders,
+    gpu: GpuWriter,
     /// How many ids async ranges and arrows have taken.
     ids: u64,
 }
@@ -41,7 +45,12 @@ impl<W: Write> Sink for ChromeWriter<W> {
         self.write(&event, order).map_err(Stopped)
     }
 
-    fn spans(&mut self, spans: Spans) -> Result<(), Stopped> {
+    fn spans(&mut self, mut spans: Spans) -> Result<(), Stopped> {
+        if let Some(gpu) = spans.split_gpu() {
+            let mut alone = TimelineBuilder::default();
+            alone.spans(gpu)?;
+            self.gpu.write(&alone.finish(), &mut self.entries).map_err(Stopped)?;
+        }
         // No call stands for an edge.
         for arrow in spans.edges() {
             self.ids += 1;
@@ -54,13 +63,13 @@ impl<W: Write> Sink for ChromeWriter<W> {
 impl<W: Write> ChromeWriter<W> {
     /// Each entry is one `write_all`, so give it a buffered writer.
     pub fn new(out: W) -> Self {
-        let (timeline, orders) = Default::default();
-        Self { entries: Entries::new(out), timeline, orders, ids: 0 }
+        let (timeline, orders, gpu) = Default::default();
+        Self { entries: Entries::new(out), timeline, orders, gpu, ids: 0 }
     }
 
     /// Writes the rest, flushes, and returns what the events add up to, for its faults.
     pub fn finish(self) -> io::Result<Timeline> {
-        let Self { entries, timeline, orders, ids } = self;
+        let Self { entries, timeline, orders, ids, .. } = self;
         let timeline = timeline.finish();
         Tables { timeline: &timeline, orders, entries, ids }.write()?;
         Ok(timeline)

@@ -1,5 +1,6 @@
 mod endings;
 mod fields;
+mod gpu;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -1,0 +1,119 @@
+//! A track for each stream and for each thread's calls of CUDA, with an arrow from each launch.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use foldhash::HashMap;
+use nvtx_model::{GpuWork, Range, Timeline, Value};
+
+use super::packets::{Packets, annotate, attach, bare};
+use super::proto::{self, TrackEvent};
+use super::tracks::Tracks;
+use crate::gpu_names;
+
+/// Above those of all other arrows.
+fn arrow(work: GpuWork<'_>) -> u64 {
+    (1 << 62) + work.position() as u64
+}
+
+/// The range that is the launch itself, as in PyTorch's traces.
+fn launching_range(work: GpuWork<'_>) -> Option<Range<'_>> {
+    let launch = work.launch().filter(|launch| launch.is_range())?;
+    work.range().filter(|range| range.name() == launch.name() && range.start() == launch.start())
+}
+
+/// Perfetto draws no arrow backwards, which a GPU's clock can make of it.
+fn has_arrow(work: GpuWork<'_>) -> bool {
+    work.launch().is_some_and(|launch| {
+        launch.start() <= work.start() && (!launch.is_range() || launching_range(work).is_some())
+    })
+}
+
+/// The position of each such range, and the arrow that starts there.
+pub(super) fn attachments(timeline: &Timeline) -> impl Iterator<Item = (usize, bool, u64)> {
+    let drawn = timeline.gpu_work().filter(|&work| has_arrow(work));
+    drawn.filter_map(|work| Some((launching_range(work)?.position(), false, arrow(work))))
+}
+
+pub(super) fn write(
+    timeline: &Timeline,
+    tracks: &mut Tracks<'_>,
+    packets: &mut Packets<impl Write>,
+) -> io::Result<()> {
+    let mut lanes = Lanes::default();
+    for call in timeline.cuda_calls().filter(|call| !call.is_range()) {
+        let mut begin = TrackEvent { name: call.name().to_owned(), ..bare(proto::SLICE_BEGIN, 0) };
+        call.gpu_work()
+            .filter(|&work| has_arrow(work))
+            .for_each(|work| attach(&mut begin, false, arrow(work)));
+        let key = (tracks.of_thread(call.thread()), 0);
+        lanes.write(
+            key,
+            &|| "CUDA".to_owned(),
+            begin,
+            [call.start(), call.end()],
+            tracks,
+            packets,
+        )?;
+    }
+    let mut devices = HashMap::default();
+    for work in timeline.gpu_work() {
+        let stream = work.stream();
+        let mut begin = TrackEvent { name: work.name().to_owned(), ..bare(proto::SLICE_BEGIN, 0) };
+        begin.terminating_flow_ids.extend(has_arrow(work).then(|| arrow(work)));
+        begin.correlation_id = work.call().map_or(0, |call| call.position() as u64 + 1);
+        let (call, range) = (
+            work.call().map(|call| call.index().into()),
+            work.range().map(|range| Value::Text(range.name())),
+        );
+        annotate(
+            &mut begin,
+            [("bytes", work.bytes().map(Value::from)), ("range", range), ("call", call)],
+        );
+        let device = *devices
+            .entry(stream.device_position())
+            .or_insert_with(|| tracks.add_named(0, gpu_names::device(stream)));
+        lanes.write(
+            (device, stream.position()),
+            &|| gpu_names::stream(stream),
+            begin,
+            [work.start(), work.end()],
+            tracks,
+            packets,
+        )?;
+    }
+    Ok(())
+}
+
+/// Tracks that hold one slice at a time, by their parent and a number. A graph's kernels can
+/// overlap on one stream.
+#[derive(Default)]
+struct Lanes(HashMap<(u64, usize), BinaryHeap<Lane>>);
+
+/// When it is free again, and its track.
+type Lane = Reverse<(Duration, u64)>;
+
+impl Lanes {
+    /// Those of one key must come in order of start.
+    fn write(
+        &mut self,
+        key: (u64, usize),
+        name: &dyn Fn() -> String,
+        begin: TrackEvent,
+        [start, end]: [Duration; 2],
+        tracks: &mut Tracks<'_>,
+        packets: &mut Packets<impl Write>,
+    ) -> io::Result<()> {
+        let lanes = self.0.entry(key).or_default();
+        let is_free = lanes.peek().is_some_and(|first| first.0.0 <= start);
+        let free = is_free.then(|| lanes.pop()).flatten();
+        let track_uuid =
+            free.map_or_else(|| tracks.add_named(key.0, name()), |Reverse((_, uuid))| uuid);
+        lanes.push(Reverse((end, track_uuid)));
+        packets.describe(tracks)?;
+        packets.event(start, TrackEvent { track_uuid, ..begin })?;
+        packets.event(end, bare(proto::SLICE_END, track_uuid))
+    }
+}
