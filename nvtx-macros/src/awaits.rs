@@ -74,6 +74,11 @@ fn wrap_group(
     if is_other_body {
         return Some(tokens[at].clone());
     }
+    // A `$stmt` has no semicolon, so the parentheses that we put first in it would call what is before.
+    let follows_fragment = as_group(before(tokens, at, 1), Delimiter::None).is_some();
+    if follows_fragment && group.delimiter() == Delimiter::None && is_awaiting() {
+        return None;
+    }
     let called = macro_before(tokens, at);
     // A macro such as `assert!` prints its arguments, so they stay as they are.
     if called == Some(Macro::Foreign) || called.is_some() && is_awaiting() {
@@ -100,11 +105,14 @@ fn start_of_operand(tokens: &[TokenTree], wrapped_at: &[usize]) -> Option<usize>
             // A turbofish, or the `<T as Trait>` that a path begins with.
             let open = start_of_generics(tokens, at)?;
             if !is_pair(open, ":") {
-                return Some(open);
+                // After a value it is a comparison, as in `a < b && c > ::d`.
+                return Some(open).filter(|_| !is_operand_end(before(tokens, open, 1)));
             }
             open - 2
         } else if tokens::is_block(token) {
             return Some(at - async_keywords_before(tokens, at)?);
+        } else if is_label(tokens, at) {
+            return None;
         } else if is_operand_end(token) {
             if is_punct(previous, ".") && !is_pair(at, ".") {
                 at - 1
@@ -126,6 +134,12 @@ fn start_of_operand(tokens: &[TokenTree], wrapped_at: &[usize]) -> Option<usize>
             return Some(at);
         };
     }
+}
+
+fn is_label(tokens: &[TokenTree], at: usize) -> bool {
+    let fragment = as_group(tokens.get(at), Delimiter::None).map(|it| tokens::split(it.stream()));
+    is_punct(before(tokens, at, 1), "'")
+        || fragment.is_some_and(|inner| is_punct(inner.first(), "'"))
 }
 
 /// Whether the parentheses or brackets at `at` call or index what is before them.
@@ -177,6 +191,8 @@ mod tests {
             ("return !", Some("(a)")),
             ("if a {}", Some("std::pin::pin!(b)")),
             ("a;", Some("async move {}.b()")),
+            ("a < b && c > ::d()", None),
+            ("break 'label ::a()", None),
             ("match a {}", None),
             ("if a {} (b)", None),
         ] {

@@ -81,7 +81,7 @@ pub(crate) struct Walker {
     hands_call_on: bool,
     /// Whether it has met a scope in the async block that it is in.
     has_scope: bool,
-    /// Whether it is in the arguments of a macro, which may not take the code that it would write.
+    /// Whether it is in the arguments of a macro that may print, or not take, the code that it would write.
     is_in_macro: bool,
 }
 
@@ -163,15 +163,10 @@ impl Walker {
     ) -> Option<Vec<TokenTree>> {
         let mut body = body.to_vec();
         let changed = self.tokens(&mut body, Flow::Sync);
-        // In a block, a body such as `if a {b} else {c} + d` would end early.
-        let can_be_tail = || {
-            !tokens::is_block(body.first())
-                && !is_any_word(body.first(), &["if", "match", "unsafe"])
-                || tokens::is_block(body.last())
-        };
-        match self.offer(&body).filter(|_| can_be_tail() && is_whole()) {
+        match self.offer(&body).filter(|_| is_whole()) {
             Some(offer) => {
-                let body = fragment::join(&body);
+                // In a block, a body such as `if a {b} else {c} + d` would end early.
+                let body = tokens::parenthesize(fragment::join(&body), body[0].span());
                 Some(tokens::split(quote!({ #offer #body })))
             }
             None => changed.then_some(body),
@@ -181,7 +176,9 @@ impl Walker {
     /// The definition that gives the call to the tasks which foreign macros in `body` may hold.
     pub(crate) fn offer(&mut self, body: &[TokenTree]) -> Option<TokenStream> {
         let (private, call) = (&self.private, self.call.as_ref()?);
-        (!self.is_in_macro && syntax::has_foreign_macro(body)).then(|| {
+        // An item would see the macro, but not the variable.
+        let has_item = || syntax::has_item(body, &["thread_local", "lazy_static"]);
+        (!self.is_in_macro && syntax::has_foreign_macro(body) && !has_item()).then(|| {
             self.hands_call_on = true;
             quote! {
                 macro_rules! option_env {
@@ -251,7 +248,8 @@ impl Walker {
         let stays_in_place = flow != Flow::Sync && is_any_word(name, &AWAITING_MACROS);
         let is_own_future = !stays_in_place && awaits(&tokens[at..=at], &AWAITING_MACROS);
         let was_in_macro = self.is_in_macro;
-        self.is_in_macro |= called == Macro::Foreign && !stays_in_place;
+        let takes_tokens = is_any_word(name, &["assert", "debug_assert", "dbg", "matches"]);
+        self.is_in_macro |= takes_tokens || called == Macro::Foreign && !stays_in_place;
         let changed = self.changed_group(group, if is_own_future { Flow::Untracked } else { flow });
         self.is_in_macro = was_in_macro;
         changed

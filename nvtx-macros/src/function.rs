@@ -70,7 +70,9 @@ fn guarded(site: &Site<'_>, function: &Function, output: &[TokenTree]) -> TokenS
     let body = walker.group(&function.body, Flow::Sync);
     let call = walker.binding(&quote!(#private::CallToken::current()));
     let open = site.recordable(&quote!(let #guard = #open;));
-    let refusal = site.args.sync.is_none().then(|| returned::refuse_future(private, output));
+    let refusal = returned::refuse_future(private, output)
+        .or_else(|| returned::refuse_unnamed_future(private, output))
+        .filter(|_| site.args.sync.is_none());
     after(&quote!(#refusal #open #call), &body)
 }
 
@@ -98,9 +100,12 @@ impl Moved {
         keeps_type: bool,
     ) -> Result<Self> {
         if let Some(attribute) = function.track_caller() {
-            let message = "`#[nvtx_range]` must move this body into a closure to see what it returns, \
-                           which `#[track_caller]` does not reach; leave out `err`, or add `sync` if it \
-                           returns a future";
+            let message = if site.args.err.is_some() {
+                "`err` moves this body into a closure, which `#[track_caller]` does not reach; leave out `err`"
+            } else {
+                "to cover the future that this returns, its body moves into a closure, which \
+                 `#[track_caller]` does not reach; end in an async block, or add the flag `sync`"
+            };
             return Err(Error::new(attribute.span(), message));
         }
         let (private, mut walker) = (&site.private, Walker::new(site));

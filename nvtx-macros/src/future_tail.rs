@@ -74,11 +74,14 @@ pub(crate) fn expand(
         quote!(#private::Instrumented::new(#tracker, #check, #future))
     });
     walker.tokens(&mut tail.before, Flow::Sync);
+    let making = local("making");
+    let making = (!tail.before.is_empty())
+        .then(|| quote!(let #making = #private::Tracker::while_making(&#tracker);));
     let statements = [tail.before, future.unwrap_or(tail.future), tail.after].concat();
 
     let call = walker.binding(&quote!(#private::Tracker::token(&#tracker)));
     let track = site.recordable(&quote!(let #tracker = #track;));
-    after(&quote!(#track #call), &fragment::refill(&tail.body, &statements))
+    after(&quote!(#track #call #making), &fragment::refill(&tail.body, &statements))
 }
 
 fn wrap(

@@ -28,25 +28,47 @@ impl Returned {
     pub(crate) fn of(function: &Function, args: &Args) -> Option<Self> {
         let output = function.output();
         if let Some(tail) = Tail::of(&function.body) {
-            // Only futures behind a `dyn` can be of several kinds.
-            let is_only_one = mentions(&output, &["impl"])
-                || !(tail.returns_early() || has_foreign_macro(&tail.before));
+            // Only futures behind a `dyn` can be of several kinds. A macro may hide a `return`.
+            let may_hide = has_foreign_macro(&tail.before) && !is_dyn_of_more(&output);
+            let is_only_one = mentions(&output, &["impl"]) || !(tail.returns_early() || may_hide);
             return Some(if is_only_one { Self::Written(tail) } else { Self::Boxed });
         }
-        let is_future = |name: &String| name.ends_with("Future") || name.ends_with("Fut");
         if is_word(output.first(), "impl") {
-            let mut bounds = outside_generics(&output).map(|at| output[at].to_string());
-            return bounds
-                .any(|name| is_future(&name) && name != "IntoFuture")
-                .then_some(Self::Opaque);
+            let is_future = |at| is_any_word(output.get(at), &["Future", "TryFuture"]);
+            return outside_generics(&output).any(is_future).then_some(Self::Opaque);
         }
-        match outer_name(&output) {
-            Some(name) if is_future(&name) || name == "Pin" && mentions(&output, &["Future"]) => {
-                Some(Self::Boxed)
-            }
-            _ => args.polls.and_then(|_| Tail::blocked_on(&function.body)).map(Self::Written),
+        if is_boxed_future(&output) {
+            return Some(Self::Boxed);
         }
+        args.polls.and_then(|_| Tail::blocked_on(&function.body)).map(Self::Written)
     }
+}
+
+/// The traits of the first `dyn` in the type, by the last segments of their paths.
+fn traits_of_dyn(output: &[TokenTree]) -> Option<Vec<String>> {
+    let rest = &output[output.iter().position(|token| is_word(Some(token), "dyn"))? + 1..];
+    let is_trait = |&at: &usize| {
+        matches!(rest[at], TokenTree::Ident(_))
+            && !is_punct(rest.get(at + 1), ":")
+            && !is_punct(tokens::before(rest, at, 1), "'")
+    };
+    Some(outside_generics(rest).filter(is_trait).map(|at| rest[at].to_string()).collect())
+}
+
+/// Whether it is a `dyn` with a trait that a wrapped future lacks.
+fn is_dyn_of_more(output: &[TokenTree]) -> bool {
+    traits_of_dyn(output).is_some_and(|all| {
+        all.iter().any(|name| !["Future", "Send", "Sync"].contains(&name.as_str()))
+    })
+}
+
+/// Whether the type is written as a boxed future, or named as its aliases are: `Self::Future`,
+/// `BoxFuture<'_, T>` or `ResponseFuture`.
+fn is_boxed_future(output: &[TokenTree]) -> bool {
+    outer_name(output).is_some_and(|name| match name.as_str() {
+        "Pin" => traits_of_dyn(output).is_some_and(|all| all.iter().any(|name| name == "Future")),
+        name => name.ends_with("Future") || name.ends_with("Fut"),
+    })
 }
 
 fn mentions(output: &[TokenTree], words: &[&str]) -> bool {
@@ -66,33 +88,63 @@ fn outer_name(output: &[TokenTree]) -> Option<String> {
 
 /// Whether the type is named as a `Result` is, or is a future of one.
 pub(crate) fn names_result(output: &[TokenTree]) -> bool {
-    let after_output =
-        output.iter().position(|token| is_word(Some(token), "Output")).map(|at| at + 2);
-    let rest = output.get(after_output.unwrap_or(0)..).unwrap_or_default();
-    let rest = as_group(rest.first(), Delimiter::None)
-        .map_or_else(|| rest.to_vec(), |it| tokens::split(it.stream()));
-    let path = rest
-        .iter()
-        .take_while(|token| matches!(token, TokenTree::Ident(_)) || is_punct(Some(token), ":"));
-    path.last().is_some_and(|name| name.to_string().ends_with("Result"))
+    let is_result = |rest: &[TokenTree]| {
+        let rest = as_group(rest.first(), Delimiter::None)
+            .map_or_else(|| rest.to_vec(), |it| tokens::split(it.stream()));
+        let path = rest
+            .iter()
+            .take_while(|it| matches!(it, TokenTree::Ident(_)) || is_punct(Some(it), ":"));
+        path.last().is_some_and(|name| name.to_string().ends_with("Result"))
+    };
+    if !is_word(output.first(), "impl") && !is_boxed_future(output) {
+        return is_result(output);
+    }
+    // It follows `Output =`, or else is an alias's first argument that is no lifetime.
+    let is_output =
+        |&at: &usize| is_word(output.get(at), "Output") && is_punct(output.get(at + 1), "=");
+    let first_argument = || {
+        let first = output.iter().position(|token| is_punct(Some(token), "<"))? + 1;
+        Some(first + if is_punct(output.get(first), "'") { ["'", "name", ","].len() } else { 0 })
+    };
+    let start = (0..output.len()).find(is_output).map(|at| at + 2).or_else(first_argument);
+    start.and_then(|start| output.get(start..)).is_some_and(is_result)
 }
 
 /// A statement that does not compile if the type is a future after all.
 pub(crate) fn refuse_future(private: &TokenStream, output: &[TokenTree]) -> Option<TokenStream> {
-    // The last four stand for work that is under way, or for a constructor's own type. Asking of the
-    // others would only slow the build.
-    const SETTLED: [&str; 8] =
-        ["Option", "Result", "String", "Vec", "Handle", "Receiver", "Self", "Task"];
+    // These stand for work that is under way, or for a constructor's own type.
+    const SETTLED: [&str; 4] = ["Handle", "Receiver", "Self", "Task"];
     let name = outer_name(output)?;
-    let is_settled =
-        name.starts_with(char::is_lowercase) || SETTLED.iter().any(|known| name.ends_with(known));
-    (!is_settled && !mentions(output, &["impl"])).then(|| {
+    // Asking of the commonest types would only slow the build.
+    let is_common = name.starts_with(char::is_lowercase)
+        || ["Option", "Result", "String", "Vec"].contains(&name.as_str());
+    (!is_common
+        && !SETTLED.iter().any(|known| name.ends_with(known))
+        && !mentions(output, &["impl"]))
+    .then(|| {
         let output = fragment::join(output);
         let check = tokens::located_at(quote!(.nvtx_check_return()), output.span());
         quote!(if false {
             use #private::{IsNoFuture as _, IsSomeFuture as _};
             (&#private::Returned::<#output>::NEW) #check;
         })
+    })
+}
+
+/// The same, for a type with an `impl` in it, which cannot be named. Only one that mentions a future
+/// is asked, since the `return` hides `unconditional_recursion`.
+pub(crate) fn refuse_unnamed_future(
+    private: &TokenStream,
+    output: &[TokenTree],
+) -> Option<TokenStream> {
+    let is_other =
+        matches!(outer_name(output).as_deref(), None | Some("Option" | "Result" | "Vec"));
+    (!is_other && mentions(output, &["impl"]) && mentions(output, &["Future"])).then(|| {
+        let refusal = tokens::located_at(
+            quote!(#private::end_in_an_async_block_or_add_sync()),
+            output[0].span(),
+        );
+        quote!(if false { return #refusal; })
     })
 }
 
@@ -103,15 +155,15 @@ pub(crate) fn refuse_future_of_closure(site: &Site<'_>, body: &[TokenTree]) -> O
     while let Some(block) = as_group(last.last(), Delimiter::Brace) {
         last = tokens::split(block.stream());
     }
-    let spawns = tokens::before(&last, last.len(), 2)
-        .is_some_and(|name| name.to_string().starts_with("spawn"));
+    let spawns = is_any_word(
+        tokens::before(&last, last.len(), 2),
+        &["spawn", "spawn_blocking", "spawn_local"],
+    );
     (site.args.sync.is_none() && !spawns).then(|| {
         let private = &site.private;
         let place = body.first().map_or_else(Span::call_site, TokenTree::span);
-        let refusal = tokens::located_at(
-            quote!(#private::end_the_closure_in_an_async_block_or_add_sync()),
-            place,
-        );
+        let refusal =
+            tokens::located_at(quote!(#private::end_in_an_async_block_or_add_sync()), place);
         quote!(if false { return #refusal; })
     })
 }

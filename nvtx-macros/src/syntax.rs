@@ -67,7 +67,19 @@ pub(crate) fn is_closure_body(tokens: &[TokenTree], at: usize) -> bool {
             && is_punct(before(tokens, end, 1), "-")
             && is_punct(before(tokens, end, 2), "|")
     };
-    is_punct(before(tokens, at, 1), "|") || header.any(is_return_arrow)
+    // After an operand, `||` is an or, unless that operand ends the statement before.
+    let is_or = is_punct(before(tokens, at, 2), "|") && ends_value(tokens, at.saturating_sub(2));
+    is_punct(before(tokens, at, 1), "|") && !is_or || header.any(is_return_arrow)
+}
+
+/// Whether what stands before `end` is a value, and not what a value follows.
+fn ends_value(tokens: &[TokenTree], end: usize) -> bool {
+    let last = before(tokens, end, 1);
+    let is_attribute = is_punct(before(tokens, end, 2), "#");
+    is_operand_end(last) && !is_any_word(last, &["async", "static"])
+        || is_punct(last, "?")
+        || as_group(last, Delimiter::Parenthesis).is_some()
+        || as_group(last, Delimiter::Bracket).is_some() && !is_attribute
 }
 
 /// The place after the bar that matches the one at `bar`.
@@ -176,6 +188,14 @@ pub(crate) fn has_foreign_macro(tokens: &[TokenTree]) -> bool {
     })
 }
 
+/// Whether `tokens` hold an item or one of `macros`, at any depth.
+pub(crate) fn has_item(tokens: &[TokenTree], macros: &[&str]) -> bool {
+    tokens.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(inner) => has_item(&tokens::split(inner.stream()), macros),
+        word => end_of_item(tokens, at).is_some() || is_any_word(Some(word), macros),
+    })
+}
+
 /// The place after the closure that begins at `at`, if the rest parses as one.
 pub(crate) fn end_of_closure(tokens: &[TokenTree], at: usize) -> Option<usize> {
     let parse = |input: ParseStream<'_>| {
@@ -219,6 +239,20 @@ fn end_of_function(tokens: &[TokenTree], from: usize) -> usize {
 mod tests {
     use super::*;
     use crate::fragment;
+
+    #[test]
+    fn a_block_after_an_or_is_no_closures_body() {
+        for (code, expected) in [
+            ("a || {}", false),
+            ("f(a)? || {}", false),
+            ("move || {}", true),
+            ("a = || {}", true),
+            ("|a| {}", true),
+        ] {
+            let tokens = tokens::split(code.parse().unwrap());
+            assert_eq!(is_closure_body(&tokens, tokens.len() - 1), expected, "{code}");
+        }
+    }
 
     #[test]
     fn only_a_closure_without_braces_has_such_a_body() {

@@ -29,8 +29,12 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
 
     let closure = Closure::recognize(&job);
     let is_written = closure.is_some() || is_async_block(&job);
-    let site =
-        if is_written { Site::around(&args, fragment::join(&job)) } else { Site::new(&args) };
+    let site = Site::around(&args, fragment::join(&job));
+    if let Some(record) = site.recorded_at.filter(|_| !is_written) {
+        let message = "a task takes late values only if its job is a closure or an async block that is \
+                       written in place: `nvtx_task!(async move { … })`";
+        return Err(Error::new(record, message));
+    }
     let task = Task { site, context };
     let Some(closure) = closure else {
         return Ok(if OFF {

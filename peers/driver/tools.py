@@ -56,7 +56,9 @@ class Bench:
 
     def run(self, command: Command) -> str:
         words = [str(word) for word in command]
-        done = subprocess.run(words, cwd=self.folder, env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(
+            words, check=False, cwd=self.folder, env=self.environment, capture_output=True, text=True
+        )
         if done.returncode != 0:
             sys.exit(f"{' '.join(words)} ended with {done.returncode}:\n{done.stderr}")
         return done.stdout

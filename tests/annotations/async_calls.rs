@@ -84,6 +84,21 @@ fn a_future_that_is_made_outside_a_call_joins_the_one_that_awaits_it() {
 }
 
 #[test]
+fn what_a_function_submits_while_it_makes_its_future_belongs_to_its_call() {
+    fn helper() -> impl Fn() {
+        nvtx_task!(|| ())
+    }
+
+    #[nvtx_range(name = "call", color = auto)]
+    fn call() -> impl Future<Output = ()> {
+        let job = helper();
+        async move { job() }
+    }
+
+    assert_tree(&trace_of(|| block_on(call())), "call [annotations] call 1\n  task");
+}
+
+#[test]
 fn a_call_in_a_call_is_its_child() {
     #[nvtx_range(name = "outer", color = auto)]
     async fn outer() {

@@ -159,6 +159,27 @@ fn err_on_a_block_is_for_the_methods_that_return_a_result() {
 }
 
 #[test]
+fn err_on_a_block_knows_a_result_by_its_own_name_or_its_futures() {
+    type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+    struct Output;
+    struct Job;
+
+    #[nvtx_range(err)]
+    impl Job {
+        fn plain() -> Result<Output, u8> {
+            Err(1)
+        }
+        fn aliased<'a>() -> BoxFuture<'a, Result<Output, u8>> {
+            Box::pin(async { Err(2) })
+        }
+    }
+
+    let trace = trace_of(|| (Job::plain(), block_on(Job::aliased())));
+    trace.assert_field("Job::plain", "error", "1");
+    trace.assert_field("Job::aliased", "error", "2");
+}
+
+#[test]
 fn a_range_that_runs_while_a_panic_unwinds_has_not_panicked() {
     struct Cleanup;
 

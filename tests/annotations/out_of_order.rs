@@ -112,6 +112,30 @@ fn a_scope_leaves_the_thread_with_the_poll_that_it_is_in() {
 }
 
 #[test]
+fn a_scope_that_ends_before_a_call_that_opened_in_it_is_not_cancelled() {
+    async fn calls() {
+        nvtx_scope!("call", color = auto);
+        pause().await;
+    }
+
+    #[nvtx_range(name = "outer")]
+    async fn outer() {
+        let mut future = std::pin::pin!(calls());
+        {
+            nvtx_scope!("scope");
+            assert!(poll_once(future.as_mut()).is_pending());
+        }
+        future.await;
+        nvtx_mark!("after", color = inherit);
+    }
+
+    let trace = trace_of(|| block_on(outer()));
+    let mark = trace.marks().next().unwrap();
+    assert_eq!((mark.parent(), mark.color()), (Some(trace.range("outer")), None));
+    assert_eq!(trace.range("scope").outcome(), None);
+}
+
+#[test]
 fn guards_may_be_dropped_in_any_order() {
     for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
         let names = ["a", "b", "c"];

@@ -14,6 +14,7 @@ macro_rules! programs {
             await_operands,
             checked_results,
             forbidden_lints,
+            foreign_macros,
             future_sizes,
             held_jobs,
             lints_still_fire,

@@ -66,9 +66,14 @@ impl AsyncScope {
 impl Drop for AsyncScope {
     fn drop(&mut self) {
         // A cancelled future is dropped outside its polls, where its scope is not current.
-        let is_cancelled = self.nested.is_some_and(|(own, _)| Current::get() != own);
-        if let Some((_, outer)) = self.nested.filter(|_| !is_cancelled) {
-            switch(self.links, outer);
+        let current = Current::get();
+        let is_own =
+            |own: Current| current.scope == own.scope && (own.scope.is_some() || current == own);
+        let is_cancelled = self.nested.is_some_and(|(own, _)| !is_own(own));
+        if let Some((own, outer)) = self.nested.filter(|_| !is_cancelled) {
+            // A call that a suspended future has opened since then stays current.
+            let call = if current.call == own.call { outer.call } else { current.call };
+            switch(self.links, Current { call, ..outer });
         }
         match self.range {
             Some(_) if is_cancelled => Outcome::Cancelled.report(Subject::Closing),
