@@ -12,6 +12,7 @@ mod judging;
 mod labels;
 mod message;
 mod output;
+mod parquet;
 mod progress;
 mod table;
 mod units;

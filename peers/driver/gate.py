@@ -7,16 +7,21 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from .tools import NVTX, Bench, print_table, probe
 
 LIMIT_PERCENT = 10
 FLOOR_NS = 100_000
 UNDECIDED = 3
+# The workload mostly waits, so comparisons run side by side, and are each other's neighbours too.
+AT_ONCE = 6
 # What gets 20% slower, and in how many comparisons.
 CASES: dict[str, tuple[list[str], int]] = {
     "Identical code": ([""], 100),
@@ -45,16 +50,19 @@ class Result:
 
 
 @contextmanager
-def on_a_busy_core() -> Iterator[None]:
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    neighbour = subprocess.Popen([sys.executable, "-c", NEIGHBOUR])
+def on_busy_cores() -> Iterator[None]:
+    """Keeps all that is started to two cores, and gives each of them a neighbour."""
+    allowed = os.sched_getaffinity(0)
+    cores = sorted(allowed)[-2:]
+    os.sched_setaffinity(0, cores)
+    neighbours = [subprocess.Popen([sys.executable, "-c", NEIGHBOUR]) for _ in cores]
     try:
         yield
     finally:
-        neighbour.kill()
-        neighbour.wait()
-        os.sched_setaffinity(0, cores)
+        for neighbour in neighbours:
+            neighbour.kill()
+            neighbour.wait()
+        os.sched_setaffinity(0, allowed)
 
 
 def by_the_gate(bench: Bench, slower: str) -> Result:
@@ -78,13 +86,14 @@ def by_the_gate(bench: Bench, slower: str) -> Result:
 def by_medians(bench: Bench, slower: str) -> Result:
     """Five runs of each in turn, and a limit on the change of their median wall times."""
     began = time.perf_counter()
-    for side in ("base", "new"):
-        shutil.rmtree(bench.folder / side, ignore_errors=True)
-        (bench.folder / side).mkdir()
+    folder = Path(tempfile.mkdtemp(dir=bench.folder))
+    base, new = folder / "base", folder / "new"
     for run in range(5):
-        for side, name in (("base", ""), ("new", slower)):
-            bench.run([NVTX, "record", "-o", f"{side}/{run}.nvtx", "--", probe("gated"), name])
-    changes = json.loads(bench.run([NVTX, "diff", "base", "new", "--format=json"]))["changes"]
+        for side, name in ((base, ""), (new, slower)):
+            side.mkdir(exist_ok=True)
+            bench.run([NVTX, "record", "-o", side / f"{run}.nvtx", "--", probe("gated"), name])
+    changes = json.loads(bench.run([NVTX, "diff", base, new, "--format=json"]))["changes"]
+    shutil.rmtree(folder)
     over = [row for row in changes if row["change_percent"] > LIMIT_PERCENT and row["impact_ns"] >= FLOOR_NS]
     return Result({row["name"] for row in over}, False, 5, time.perf_counter() - began)
 
@@ -108,13 +117,14 @@ def errors(bench: Bench) -> None:
     # So that every case meets the same machine.
     random.Random(1).shuffle(trials)
     methods = {"`nvtx gate`": by_the_gate, "Medians of 5 runs": by_medians}
+    jobs = [(case, method, slower) for case, slower in trials for method in methods]
     results: dict[tuple[str, str], list[tuple[str, Result]]] = {
         (case, method): [] for case in CASES for method in methods
     }
-    with on_a_busy_core():
-        for case, slower in trials:
-            for method, compare in methods.items():
-                results[case, method].append((slower, compare(bench, slower)))
+    with on_busy_cores(), ThreadPoolExecutor(AT_ONCE) as pool:
+        found = pool.map(lambda job: methods[job[1]](bench, job[2]), jobs)
+        for (case, method, slower), result in zip(jobs, found):
+            results[case, method].append((slower, result))
     header = ["", "", "Comparisons", "Caught", "False alarms", "Undecided", "Median runs", "Median seconds"]
-    rows = [row_of(case, method, found) for (case, method), found in results.items()]
+    rows = [row_of(case, method, own) for (case, method), own in results.items()]
     print_table("The gate beside a busy neighbour", header, rows)

@@ -14,23 +14,24 @@ use crate::message::{self, Usage};
 use crate::output::Output;
 use crate::progress::Progress;
 
-/// Convert traces for Perfetto, Chrome's viewers, scripts or flame graphs.
+/// Convert traces for Perfetto, Chrome's viewers, scripts, flame graphs or SQL.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   nvtx export run.nvtx --to perfetto -o run.pftrace
   nvtx export run.nvtx --from=-2s --to perfetto -o last.pftrace
   nvtx export run.nvtx --to folded | inferno-flamegraph > run.svg
+  nvtx export ranks/ --to parquet -o tables
   nvtx export report.sqlite --to ndjson | jq 'select(.event == \"mark\")'")]
 pub struct Args {
     /// Traces, or folders of them, which are exported as one; - is standard input.
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// The format: perfetto, chrome, ndjson or folded. Given again with a time: only what has begun by then.
+    /// The format: perfetto, chrome, ndjson, folded or parquet. Given again with a time: only what has begun by then.
     #[arg(long, required = true, value_name = "FORMAT|TIME", value_parser = target, allow_hyphen_values = true)]
     to: Vec<Target>,
 
-    /// The file to write; - is standard output.
+    /// The file to write, or the folder for parquet; - is standard output.
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
 
@@ -48,6 +49,8 @@ enum Format {
     Ndjson,
     /// Folded stacks with exclusive time in nanoseconds, for flame graphs
     Folded,
+    /// A folder of tables, for DuckDB and Spark
+    Parquet,
 }
 
 /// What `--to` may be.
@@ -77,6 +80,10 @@ pub fn run(Args { files, to, output, part }: Args) -> anyhow::Result<ExitCode> {
             .into());
         }
     };
+    if matches!(format, Format::Parquet) {
+        crate::parquet::export(&files, &output, |file| part.read(file, end))?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let mut output = Output::create(&output, &files)?;
     if matches!(format, Format::Perfetto) && output.is_terminal() {
         return Err(Usage("Perfetto's format is binary; name a file with -o".to_owned()).into());
@@ -89,6 +96,7 @@ pub fn run(Args { files, to, output, part }: Args) -> anyhow::Result<ExitCode> {
         Format::Folded => {
             source.write(|timeline| nvtx_formats::write_folded(timeline, &mut output))?
         }
+        Format::Parquet => unreachable!("it has no single output"),
         Format::Chrome => chrome(&source, &mut output)?,
         Format::Ndjson => ndjson(&source, &mut output)?,
     }

@@ -9,6 +9,7 @@ mod export;
 mod fields;
 mod files;
 mod gpu;
+mod parquet;
 mod ranks;
 #[cfg(recorder)]
 mod record;

@@ -56,7 +56,7 @@ fn main() {
             sleep(factor * 2.0);
         } else if index % 12 == 1 {
             let (name, factor) = named("lock");
-            contend(&name, factor * 10.0);
+            contend(&name, factor * 50.0);
         }
     }
 }

@@ -31,10 +31,12 @@ struct Measured {
     outer: Option<Enclosing>,
 }
 
-/// The overlaps of the closed start/end ranges that have a row, by row.
+/// The overlaps of the closed start/end ranges that have a row, by row. `with_itself` is shown each
+/// one's overlap with its own row.
 pub(super) fn measure<'a>(
     timeline: &'a Timeline,
     mut row_of: impl FnMut(Range<'a>) -> Option<usize>,
+    mut with_itself: impl FnMut(Range<'a>, u64),
 ) -> Vec<Overlaps> {
     let is_start_end = |range: Range<'_>| range.kind() == RangeKind::StartEnd;
     if !timeline.has_start_end() || !timeline.ranges().filter_map(Range::parent).any(is_start_end) {
@@ -57,6 +59,7 @@ pub(super) fn measure<'a>(
                 let mut cover = same_task.map_or(Cover::starting_at(0), |outer| outer.cover);
                 let new = cover.add(start, end);
                 overlaps[row].with_itself += u128::from(end - start - new);
+                with_itself(range, end - start - new);
                 if new > 0 || same_task.is_none() {
                     overlaps[row].cpu.add(|| range.cpu());
                 }

@@ -9,6 +9,7 @@ mod marks;
 mod range_stats;
 mod ranges;
 mod ranks;
+mod shares;
 mod slowest;
 mod threads;
 
@@ -19,5 +20,6 @@ pub use marks::{MarkStats, MarkTally};
 pub use range_stats::{RangeReport, RangeStats};
 pub use ranges::{RangeTally, ranges, ranges_by_exact_name};
 pub use ranks::{Arrival, RankStats, RankTally};
+pub use shares::Shares;
 pub use slowest::{Part, Slow, Spent, slowest};
 pub use threads::{ThreadStats, selected_threads, threads, unclosed_on_threads};

@@ -132,7 +132,8 @@ impl RangeTally {
         let mut is_nested = false;
         if !as_nsight {
             let row_of = |range| window.holds(range).then(|| selector.row(range, rows))?;
-            for (row, overlaps) in async_nesting::measure(timeline, row_of).into_iter().enumerate()
+            for (row, overlaps) in
+                async_nesting::measure(timeline, row_of, |_, _| {}).into_iter().enumerate()
             {
                 rows[row].repeated += overlaps.with_itself;
                 rows[row].not_own += overlaps.with_children;
@@ -229,7 +230,7 @@ impl RangeTally {
 
 /// How far each row's ranges reach on each thread, for as long as that can still matter.
 #[derive(Debug, Default)]
-struct OpenRows {
+pub(super) struct OpenRows {
     covers: HashMap<(usize, usize), Cover<u64>>,
     prune_above: usize,
     /// The same for the first rows and threads, where nearly all ranges are.
@@ -242,7 +243,7 @@ const FIRST: usize = 128;
 impl OpenRows {
     /// The part of a range that is new for its row and thread. Ranges must come in order of start.
     #[inline]
-    fn cover(&mut self, row: usize, thread: usize, start: u64, end: u64) -> u64 {
+    pub(super) fn cover(&mut self, row: usize, thread: usize, start: u64, end: u64) -> u64 {
         if row < FIRST && thread < FIRST {
             self.first.resize(FIRST * FIRST, Cover::starting_at(0));
             return self.first[thread * FIRST + row].add(start, end);

@@ -15,4 +15,6 @@ mod open;
 mod perfetto;
 #[cfg(all(feature = "chrome", feature = "export"))]
 mod programs;
+#[cfg(all(feature = "chrome", feature = "export"))]
+mod shares;
 mod support;
