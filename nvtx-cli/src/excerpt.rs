@@ -54,7 +54,7 @@ impl Excerpt {
         let part = self.choice.excerpt(&trace, times)?;
         input::warn_about(&part, files);
         if trace.edges().count() > trace.tasks().count() {
-            message::warning("a part of a trace has no arrows but those of its tasks");
+            message::warning("a part of a trace has no arrows but those of its tasks and launches");
         }
         Ok(Some(part))
     }

@@ -48,9 +48,10 @@ impl Window {
                     | Deferred { .. }
             )
         });
-        let bounds = timed.fold([u64::MAX, 0], |[first, last], event| {
-            [first.min(event.time), last.max(event.time)]
-        });
+        let gpu = trace.gpu_work().flat_map(|work| <[u64; 2]>::from(work.nanos()));
+        let times = timed.map(|event| event.time).chain(gpu);
+        let bounds =
+            times.fold([u64::MAX, 0], |[first, last], time| [first.min(time), last.max(time)]);
         self.between(bounds)
     }
 }

@@ -129,12 +129,12 @@ impl Source<'_> {
 }
 
 fn chrome(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
+    if let Some(part) = &source.part {
+        return Ok(nvtx_formats::write_chrome(&part.events, part, output)?);
+    }
     let mut writer = ChromeWriter::new(output);
     source.stream(&mut writer)?;
-    let written = writer.finish()?;
-    if source.part.is_none() {
-        input::warn_about(&written, source.files);
-    }
+    input::warn_about(&writer.finish()?, source.files);
     Ok(())
 }
 

@@ -182,3 +182,29 @@ fn files_that_are_moved_in_time_keep_their_gpu_work_in_place() {
     let row = &serde_json::from_str::<Value>(&report).unwrap()["kernels"][0];
     assert_eq!((&row["total_ns"], &row["median_delay_ns"]), (&160_000.into(), &32_000.into()));
 }
+
+#[test]
+fn a_part_of_a_trace_keeps_its_gpu_work_and_what_launched_it() {
+    let whole = nvtx_formats::open_trace(&[fixture("pytorch.json")], &|_| {}).unwrap();
+    let launchers = |trace: &nvtx_model::Trace| -> Vec<_> {
+        let names = |work: nvtx_model::GpuWork<'_>| {
+            (work.name().to_owned(), work.range().map(|range| range.name().to_owned()))
+        };
+        trace.gpu_work().map(names).collect()
+    };
+    let all = whole.excerpt(0..=u64::MAX, |_| true, |_, _| true);
+    assert_eq!(launchers(&all), launchers(&whole));
+    assert_eq!(all.range("step").gpu().kernels, 3);
+
+    let (start, end) = whole.range("forward").nanos();
+    let part = whole.excerpt(
+        start + 1..=end.unwrap() - 1,
+        |range| range.name() != "aten::mm",
+        |_, _| true,
+    );
+    assert_eq!(part.range("forward").gpu().kernels, 1);
+    assert!(part.gpu_work().count() < whole.gpu_work().count());
+
+    let flags = ["export", &fixture("pytorch.json"), "--from=-1s", "--to=chrome"];
+    assert!(Sandbox::new().run(&flags).ok().contains("gemm<float, Forward>"));
+}

@@ -1,12 +1,16 @@
 //! The events that make up some of a trace's ranges and marks, with the link marks that go with them.
 
+mod gpu;
+
 use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
 use nvtx_protocol::link::{self, Link};
 
 use crate::event::{Event, EventKind, LinkMark, ThreadId, reserved};
+use crate::intervals::Spans;
 use crate::query::Range;
+use crate::sink::Sink;
 use crate::trace::{Trace, TraceBuilder};
 
 /// A process, a copy of the runtime in it, and an id.
@@ -59,7 +63,7 @@ struct Judge<'a> {
 
 impl Trace {
     /// The ranges and marks that are at least partly in `window` and that `is_chosen`, whole and at their
-    /// times, with their calls and tasks. `has_sample` is given a counter's domain and name.
+    /// times, with their calls and tasks, and the GPU's work of that time. `has_sample` is given a counter's domain and name.
     #[must_use]
     pub fn excerpt(
         &self,
@@ -93,7 +97,14 @@ impl Trace {
         let mut builder = TraceBuilder::default();
         let kept = self.events.iter().zip(judge.finish()).filter(|&(_, is_kept)| is_kept);
         kept.for_each(|(event, _)| builder.add(event));
+        // This gives the part the threads and processes that only CUDA knows of.
+        let (work, mut spans) = (gpu::within(self, &window), Spans::default());
+        spans.set_gpu(gpu::unbound(&work));
+        _ = builder.spans(spans);
         let mut excerpt = builder.finish();
+        if !work.is_empty() {
+            gpu::bind(work, self, &mut excerpt.timeline);
+        }
         excerpt.timeline.warnings.clone_from(&self.timeline.warnings);
         excerpt
     }
