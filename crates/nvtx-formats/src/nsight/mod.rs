@@ -8,6 +8,7 @@ mod names;
 mod part;
 mod report;
 mod row;
+mod scheduling;
 mod session;
 mod unclosed;
 
@@ -64,6 +65,7 @@ pub(super) fn read(
     if all.processes.latest().next().is_none() && gpu.is_empty() {
         reading.warn("the export has no NVTX events; was it profiled with `--trace nvtx`?");
     }
+    scheduling::read(&database, &mut all.spans)?;
     describe_processes(&database, &session, &gpu, &mut all)?;
     warn(&all, &session, &registry, reading);
     all.spans.set_gpu(gpu);

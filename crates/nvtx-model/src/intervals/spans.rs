@@ -164,6 +164,15 @@ impl Spans {
         std::mem::take(&mut self.gpu)
     }
 
+    /// The first and last time at which a thread's ranges open or close, or it makes a mark.
+    pub fn extent_of(&self, thread: ThreadId) -> Option<(Time, Time)> {
+        let items = self.threads.get(&thread)?.iter();
+        let ends = items.clone().filter(|item| self.store.kind(item).shape == Shape::Pushed);
+        let ends = ends.map(|item| item.end).filter(|&end| end != OPEN);
+        let times = items.map(|item| item.time);
+        Some((times.clone().min()?, times.chain(ends).max()?))
+    }
+
     /// Whether anything is on this thread.
     pub fn has_thread(&self, thread: ThreadId) -> bool {
         self.threads.contains_key(&thread)

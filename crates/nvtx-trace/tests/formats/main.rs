@@ -3,6 +3,8 @@
 #[cfg(feature = "chrome")]
 mod chrome;
 #[cfg(all(feature = "chrome", feature = "export"))]
+mod cpu;
+#[cfg(all(feature = "chrome", feature = "export"))]
 mod export;
 mod limits;
 mod native_v1;

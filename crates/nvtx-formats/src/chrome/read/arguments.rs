@@ -2,6 +2,7 @@
 
 use nvtx_model::{Attributes, EventKind, Label, Payload, Spans, Symbol, Value, reserved};
 
+use super::time::nanoseconds;
 use crate::chrome::extension::{Extension, PLAIN};
 use crate::chrome::parse::{Entry, Json};
 use crate::json_values::{parse_color, parse_payload};
@@ -60,6 +61,10 @@ impl Arguments {
                 self.add(&key, json, type_name, spans);
             }
         });
+        if let Some(cpu) = cpu_time(entry) {
+            let cpu = Value::Number(Payload::U64(cpu));
+            self.fields.push((spans.intern(reserved::CPU), cpu));
+        }
         Ok(spans.with_fields(Spans::label(&attributes), self.fields.drain(..)))
     }
 
@@ -84,6 +89,12 @@ impl Arguments {
         self.fields.extend(value.map(|value| (spans.intern(&self.path), value)));
         self.path.truncate(outer);
     }
+}
+
+/// The two clocks differ, so `tdur` can be a little more than `dur`.
+fn cpu_time(entry: &Entry<'_>) -> Option<u64> {
+    let read = |json: Json<'_>| u64::try_from(nanoseconds(&json.given()?.text())?).ok();
+    Some(read(entry.tdur)?.min(read(entry.dur)?))
 }
 
 /// A sample for each number in `args`, of the counter `name.key`; a lone `value` is that of `name`.

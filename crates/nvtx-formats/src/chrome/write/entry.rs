@@ -12,6 +12,7 @@ use crate::json_values::{type_name, write_color, write_payload};
 pub(super) enum Phase {
     Complete {
         duration: u64,
+        cpu: Option<u64>,
     },
     /// A pushed range that never closed.
     Begin,
@@ -139,8 +140,9 @@ impl<W: Write> Entries<W> {
             Phase::FlowEnd { id } => entry.field("ph", "f")?.field("bp", "e")?.field("id", id),
         }?;
         write_microseconds(entry.key("ts"), head.time)?;
-        if let Phase::Complete { duration } = head.phase {
+        if let Phase::Complete { duration, cpu } = head.phase {
             write_microseconds(entry.key("dur"), duration)?;
+            cpu.map(|cpu| write_microseconds(entry.key("tdur"), cpu)).transpose()?;
         }
         entry.field("name", head.name)?.field("cat", head.domain)?;
         entry.field("pid", head.thread.pid)?.field("tid", head.thread.tid)?;

@@ -49,7 +49,7 @@ impl GpuWriter {
         for call in timeline.cuda_calls().filter(|call| !call.is_range()) {
             let ((time, end), thread) = (call.nanos(), call.thread().id());
             let head = Head {
-                phase: Phase::Complete { duration: end - time },
+                phase: Phase::Complete { duration: end - time, cpu: None },
                 domain: "cuda_runtime",
                 name: call.name(),
                 thread,
@@ -68,7 +68,7 @@ impl GpuWriter {
                 _ => "kernel",
             };
             let head = Head {
-                phase: Phase::Complete { duration: end - time },
+                phase: Phase::Complete { duration: end - time, cpu: None },
                 domain,
                 name: work.name(),
                 thread: track(stream),

@@ -66,7 +66,10 @@ impl<W: Write> Tables<'_, W> {
         let (is_pushed, until) = (range.kind() == RangeKind::PushPop, end.unwrap_or(u64::MAX));
         if is_pushed && stack.last().is_none_or(|&outer| until <= outer) {
             stack.push(until);
-            let phase = end.map_or(Phase::Begin, |end| Phase::Complete { duration: end - start });
+            let phase = end.map_or(Phase::Begin, |end| Phase::Complete {
+                duration: end - start,
+                cpu: range.cpu_within(start, end, &mut 0).map(|time| time.cpu),
+            });
             return self.entries.details(&details, &mut nvtx)?.write(head(phase, start), &nvtx);
         }
         self.ids += 1;
