@@ -139,6 +139,8 @@ fn chrome(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
 }
 
 fn ndjson(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
+    const NO_GPU: &str = "GPU activity is left out of ndjson; --to chrome keeps it";
+
     struct Lines<W>(NdjsonWriter<W>);
 
     impl<W: Write> Sink for Lines<W> {
@@ -148,11 +150,14 @@ fn ndjson(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
 
         fn spans(&mut self, mut spans: Spans) -> Result<(), Stopped> {
             if spans.split_gpu().is_some() {
-                message::warning("GPU activity is left out of ndjson; --to chrome keeps it");
+                message::warning(NO_GPU);
             }
             spans.into_calls(|event| self.event(event))
         }
     }
 
+    if source.part.as_ref().is_some_and(|part| part.has_gpu()) {
+        message::warning(NO_GPU);
+    }
     source.stream(&mut Lines(NdjsonWriter::new(output)?))
 }
