@@ -70,9 +70,7 @@ fn guarded(site: &Site<'_>, function: &Function, output: &[TokenTree]) -> TokenS
     let body = walker.group(&function.body, Flow::Sync);
     let call = walker.binding(&quote!(#private::CallToken::current()));
     let open = site.recordable(&quote!(let #guard = #open;));
-    let refusal = returned::refuse_future(private, output)
-        .or_else(|| returned::refuse_unnamed_future(private, output))
-        .filter(|_| site.args.sync.is_none());
+    let refusal = returned::refuse_future(private, output).filter(|_| site.args.sync.is_none());
     after(&quote!(#refusal #open #call), &body)
 }
 

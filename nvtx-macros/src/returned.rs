@@ -115,6 +115,8 @@ pub(crate) fn refuse_future(private: &TokenStream, output: &[TokenTree]) -> Opti
     // These stand for work that is under way, or for a constructor's own type.
     const SETTLED: [&str; 4] = ["Handle", "Receiver", "Self", "Task"];
     let name = outer_name(output)?;
+    let named = with_named_future(private, output);
+    let output = named.as_deref().unwrap_or(output);
     // Asking of the commonest types would only slow the build.
     let is_common = name.starts_with(char::is_lowercase)
         || ["Option", "Result", "String", "Vec"].contains(&name.as_str());
@@ -131,21 +133,26 @@ pub(crate) fn refuse_future(private: &TokenStream, output: &[TokenTree]) -> Opti
     })
 }
 
-/// The same, for a type with an `impl` in it, which cannot be named. Only one that mentions a future
-/// is asked, since the `return` hides `unconditional_recursion`.
-pub(crate) fn refuse_unnamed_future(
-    private: &TokenStream,
-    output: &[TokenTree],
-) -> Option<TokenStream> {
-    let is_other =
-        matches!(outer_name(output).as_deref(), None | Some("Option" | "Result" | "Vec"));
-    (!is_other && mentions(output, &["impl"]) && mentions(output, &["Future"])).then(|| {
-        let refusal = tokens::located_at(
-            quote!(#private::end_in_an_async_block_or_add_sync()),
-            output[0].span(),
-        );
-        quote!(if false { return #refusal; })
-    })
+/// The type with a named future in place of its `impl Future<Output = …>`, as in `Timeout<…>`.
+fn with_named_future(private: &TokenStream, output: &[TokenTree]) -> Option<Vec<TokenTree>> {
+    let end_of_type = |start: usize| {
+        let mut depth = 0;
+        (start..output.len()).find(|&at| {
+            let closes =
+                is_punct(output.get(at), ">") && !is_punct(tokens::before(output, at, 1), "-");
+            depth += i32::from(is_punct(output.get(at), "<")) - i32::from(closes);
+            depth < 0 || depth == 0 && is_punct(output.get(at), ",")
+        })
+    };
+    let start = output.iter().position(|token| is_word(Some(token), "impl"))?;
+    let end = end_of_type(start)?;
+    let future = (start..end).find(|&at| is_word(output.get(at), "Future"))?;
+    let first = future + ["Future", "<", "Output", "="].len();
+    let result = fragment::join(output.get(first..end_of_type(first)?.min(end))?);
+    Some(
+        [&output[..start], &tokens::split(quote!(#private::Pending<#result>)), &output[end..]]
+            .concat(),
+    )
 }
 
 /// A statement for a wrapped closure, which does not compile if that returns a future.
@@ -162,8 +169,10 @@ pub(crate) fn refuse_future_of_closure(site: &Site<'_>, body: &[TokenTree]) -> O
     (site.args.sync.is_none() && !spawns).then(|| {
         let private = &site.private;
         let place = body.first().map_or_else(Span::call_site, TokenTree::span);
-        let refusal =
-            tokens::located_at(quote!(#private::end_in_an_async_block_or_add_sync()), place);
+        let refusal = tokens::located_at(
+            quote!(#private::end_the_closure_in_an_async_block_or_add_sync()),
+            place,
+        );
         quote!(if false { return #refusal; })
     })
 }

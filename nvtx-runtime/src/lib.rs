@@ -78,7 +78,7 @@ pub use nvtx_protocol::Payload;
 pub mod __private {
     pub use std::any::type_name;
     pub use std::convert::identity;
-    pub use std::future::IntoFuture;
+    pub use std::future::{IntoFuture, Pending};
     pub use std::option::Option::{None, Some};
     pub use std::{file, format_args, line, module_path, option_env, unreachable};
 
@@ -89,7 +89,7 @@ pub mod __private {
     pub use crate::filter::Filter;
     pub use crate::future::{
         AsyncScope, Awaited, Boxed, Checked, Instrumented, IsNoFuture, IsSomeFuture, Returned,
-        Tracker, Unchecked, Witness, end_in_an_async_block_or_add_sync,
+        Tracker, Unchecked, Witness, end_the_closure_in_an_async_block_or_add_sync,
     };
     pub use crate::links::{emit_link, new_copy_number};
     pub use crate::payload::{Number, evaluate};

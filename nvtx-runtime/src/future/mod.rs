@@ -9,7 +9,8 @@ mod wrapper;
 
 pub use awaited::Awaited;
 pub use returned::{
-    Boxed, IsNoFuture, IsSomeFuture, Returned, Witness, end_in_an_async_block_or_add_sync,
+    Boxed, IsNoFuture, IsSomeFuture, Returned, Witness,
+    end_the_closure_in_an_async_block_or_add_sync,
 };
 pub use scope::AsyncScope;
 pub(crate) use tracker::Look;

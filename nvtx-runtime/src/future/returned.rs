@@ -89,8 +89,8 @@ pub trait IsNotAFuture<Which> {}
 impl<T> IsNotAFuture<()> for T {}
 impl<T: Future> IsNotAFuture<u8> for T {}
 
-/// Never called: a function or wrapped closure returns this in dead code. Its name is the error message.
-pub fn end_in_an_async_block_or_add_sync<T, TheRangeWouldCoverOnlyTheMaking>() -> T
+/// Never called: a wrapped closure returns this in dead code. Its name is the error message.
+pub fn end_the_closure_in_an_async_block_or_add_sync<T, TheRangeWouldCoverOnlyTheMaking>() -> T
 where
     T: IsNotAFuture<TheRangeWouldCoverOnlyTheMaking>,
 {

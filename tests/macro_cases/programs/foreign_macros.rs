@@ -62,6 +62,11 @@ fn only_named_as_a_future() -> impl GpuFuture {
     3
 }
 
+#[nvtx_range]
+fn only_holds_futures() -> std::collections::VecDeque<impl Future<Output = Result<u8, ()>> + Send> {
+    [ready(Ok(1))].into()
+}
+
 macro_rules! statements {
     ($($statement:stmt);*) => {
         #[nvtx_range]
@@ -76,5 +81,6 @@ pub fn main() {
     let failure = catch_unwind(asserts).unwrap_err();
     assert_eq!(failure.downcast_ref(), Some(&"assertion failed: [0, 1].iter().all(|x| same!(*x > 1))"));
     assert_eq!(block_on(with_more_traits()) + only_named_as_a_future().wait(), 5);
+    assert_eq!(only_holds_futures().pop_front().map(block_on), Some(Ok(1)));
     block_on(of_statements());
 }
