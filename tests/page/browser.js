@@ -1,16 +1,29 @@
-// Opens pages in the headless Chromium that is on PATH, or that CHROMIUM names.
+// Opens pages in a headless browser on PATH: Chromium, or Firefox if NVTX_TEST_BROWSER says so.
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 
-export function launch() {
+export const IS_FIREFOX = process.env["NVTX_TEST_BROWSER"] === "firefox";
+
+/** @param {...string} names */
+function program(...names) {
   const folders = (process.env["PATH"] ?? "").split(delimiter);
-  const executablePath =
-    process.env["CHROMIUM"] ?? folders.map((folder) => join(folder, "chromium")).find(existsSync);
-  if (!executablePath) throw new Error("there is no chromium on PATH; install it, or set CHROMIUM");
+  const found = folders
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
+  if (!found) throw new Error(`there is no ${names[0]} on PATH`);
+  return found;
+}
+
+export function launch() {
+  if (IS_FIREFOX) {
+    const executablePath = program("firefox", "firefox-esr");
+    const firefoxUserPrefs = { "ui.prefersReducedMotion": 1, "ui.systemUsesDarkTheme": 0 };
+    return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs });
+  }
   const offline = [
     "--disable-quic",
     "--no-first-run",
@@ -18,7 +31,16 @@ export function launch() {
     "--disable-component-update",
     "--disable-sync",
   ];
+  const executablePath = process.env["CHROMIUM"] ?? program("chromium");
   return chromium.launch({ executablePath, args: ["--disable-gpu", ...offline] });
+}
+
+/** Firefox cannot emulate these for one page. */
+const NO_EMULATION = { reducedMotion: null, colorScheme: null, forcedColors: null, contrast: null };
+
+/** @param {Page} page */
+export function loaded(page) {
+  return page.waitForSelector("body[aria-busy=false]", { timeout: 120_000 });
 }
 
 /**
@@ -33,6 +55,7 @@ export async function open(browser, file, options = {}) {
     reducedMotion: "reduce",
     offline: true,
     ...options,
+    ...(IS_FIREFOX ? NO_EMULATION : {}),
   });
   const url = pathToFileURL(file).href;
   /** @type {string[]} */
@@ -41,10 +64,13 @@ export async function open(browser, file, options = {}) {
   page.on("pageerror", (error) => problems.push(`thrown: ${error.stack}`));
   page.on(
     "request",
-    (request) => request.url() === url || problems.push(`request: ${request.url()}`),
+    (request) =>
+      request.url().startsWith(url) ||
+      request.url().startsWith("data:") ||
+      problems.push(`request: ${request.url()}`),
   );
   await page.goto(url, { timeout: 120_000 });
-  await page.waitForSelector("body[aria-busy=false]", { timeout: 120_000 });
+  await loaded(page);
   return { page, problems };
 }
 

@@ -2,49 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { MS, WHITE, colorAt, place, show, text, tooltipAt } from "./look.js";
-import { Recording } from "./recording.js";
-
-const [RED, GREEN, BLUE] = ["d34538", "395930", "6048c2"];
-
-/** 100 ms: a red call with a task and a green child call, then a blue call. */
-function twoCalls() {
-  const recording = new Recording("two-calls");
-  const [main, left, right] = ["main", "left", "right"].map((name, index) =>
-    recording.thread(7, 7 + index, name),
-  );
-  /** @param {string} name @param {string} color */
-  const named = (name, color) => ({ domain: "io", name, color: `0xFF${color}` });
-  recording.range(main, [0, 40 * MS], named("first read", RED), () => {
-    recording.call(main, 0, 1);
-    const job = recording.submit(main, 2 * MS, 1);
-    recording.task(left, job, [14 * MS, 45 * MS], {
-      ...named("chunk", RED),
-      payload: 4096,
-      payload_type: "u64",
-    });
-    recording.range(main, [20 * MS, 38 * MS], named("prefetch", GREEN), () => {
-      recording.call(main, 20 * MS, 2);
-      recording.task(
-        right,
-        recording.submit(main, 21 * MS, 2),
-        [25 * MS, 44 * MS],
-        named("chunk", GREEN),
-      );
-    });
-  });
-  recording.range(main, [60 * MS, 100 * MS], named("second read", BLUE), () => {
-    recording.call(main, 60 * MS, 3);
-    recording.task(
-      left,
-      recording.submit(main, 61 * MS, 3),
-      [65 * MS, 95 * MS],
-      named("chunk", BLUE),
-    );
-  });
-  return recording.view();
-}
-const TWO_CALLS = twoCalls();
+import { IS_FIREFOX } from "./browser.js";
+import { WHITE, colorAt, place, reloadAt, show, text, tooltipAt } from "./look.js";
+import { BLUE, GREEN, RED, TWO_CALLS } from "./two-calls.js";
 
 test("ranges lie in their threads' lanes, in their colours", async (t) => {
   const page = await show(t, TWO_CALLS);
@@ -114,16 +74,23 @@ test("a double click glides to a range, and F to the whole of its call", async (
   await page.locator("#shown", { hasText: "46.7 ms" }).waitFor();
 });
 
-test("two fingers that spread to twice the distance halve the span", async (t) => {
-  const page = await show(t, TWO_CALLS, { hasTouch: true });
-  const screen = await page.context().newCDPSession(page);
-  /** @param {number} distance */
-  const fingers = (distance) => [500, 500 + distance].map((x, id) => ({ x, y: 400, id }));
-  await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(100) });
-  await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(200) });
-  await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-  assert.equal(await text(page, "#shown"), "51.0 ms");
-});
+test(
+  "two fingers that spread to twice the distance halve the span",
+  { skip: IS_FIREFOX },
+  async (t) => {
+    const page = await show(t, TWO_CALLS, { hasTouch: true });
+    const screen = await page.context().newCDPSession(page);
+    /** @param {number} distance */
+    const fingers = (distance) => [500, 500 + distance].map((x, id) => ({ x, y: 400, id }));
+    await screen.send("Input.dispatchTouchEvent", {
+      type: "touchStart",
+      touchPoints: fingers(100),
+    });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(200) });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    assert.equal(await text(page, "#shown"), "51.0 ms");
+  },
+);
 
 test("a lane folds by its name, and unfolds where its rows were", async (t) => {
   const page = await show(t, TWO_CALLS);
@@ -161,7 +128,7 @@ test("a click on a task lights its call's work and its child's, and dims the res
   await page.mouse.click(...(await place(page, "left", 30)));
   assert.match(
     await text(page, "#selection"),
-    /^first read call #1 End to end 45.0 ms Work 2 tasks, 3 threads Child calls 1 Median wait 8.00 ms Longest wait 12.0 ms chunk task/,
+    /^first read call #1 End to end 45.0 ms Work 1 task, 1 thread Child calls 1 Longest wait 12.0 ms Critical path .* Last task chunk on left chunk task/,
   );
   assert.notEqual(await colorAt(page, arrowhead), WHITE);
   assert.equal(await colorAt(page, await place(page, "main", 30)), RED);
@@ -172,22 +139,101 @@ test("a click on a task lights its call's work and its child's, and dims the res
   await page.mouse.click(...(await place(page, "main", 30, 1)));
   assert.match(
     await text(page, "#selection"),
-    /^prefetch call #2 End to end 24.0 ms Work 1 task, 2 threads/,
+    /^prefetch call #2 End to end 24.0 ms Work 1 task, 1 thread/,
   );
   assert.notEqual(await colorAt(page, await place(page, "main", 30)), RED);
   await page.keyboard.press("Escape");
   assert.equal(await colorAt(page, await place(page, "left", 90)), BLUE);
 });
 
-test("the theme follows the system until it is switched, and pixels are the screen's", async (t) => {
-  const page = await show(t, TWO_CALLS, { colorScheme: "dark", deviceScaleFactor: 2 });
-  const empty = await place(page, "left", 55);
-  assert.equal(await colorAt(page, empty), "14171c");
-  await page.click("#theme");
-  assert.equal(await colorAt(page, empty), WHITE);
-  const canvas = page.locator("#lanes canvas");
-  assert.equal(
-    await canvas.evaluate((/** @type {HTMLCanvasElement} */ it) => it.width / it.clientWidth),
-    2,
+test(
+  "the theme follows the system until it is switched, and pixels are the screen's",
+  { skip: IS_FIREFOX },
+  async (t) => {
+    const page = await show(t, TWO_CALLS, { colorScheme: "dark", deviceScaleFactor: 2 });
+    const empty = await place(page, "left", 55);
+    assert.equal(await colorAt(page, empty), "14171c");
+    await page.click("#theme");
+    assert.equal(await colorAt(page, empty), WHITE);
+    const canvas = page.locator("#lanes canvas");
+    assert.equal(
+      await canvas.evaluate((/** @type {HTMLCanvasElement} */ it) => it.width / it.clientWidth),
+      2,
+    );
+  },
+);
+
+test("Escape cancels a drag, and leaves the selection", async (t) => {
+  const page = await show(t, TWO_CALLS);
+  const point = await place(page, "left", 30);
+  await page.mouse.click(...point);
+  await page.keyboard.press("w");
+  const ruler = await page.locator("#ruler").boundingBox();
+  assert(ruler);
+  for (const y of [ruler.y + 10, point[1]]) {
+    await page.mouse.move(1000, y);
+    await page.mouse.down();
+    await page.mouse.move(500, y, { steps: 3 });
+    await page.keyboard.press("Escape");
+    await page.mouse.move(400, y);
+    await page.mouse.up();
+    assert.equal(await text(page, "#shown"), "68.0 ms");
+    assert.equal(await colorAt(page, [point[0] + 100, point[1]]), RED);
+    assert.match(await text(page, "#selection"), /chunk task Duration 31.0 ms/);
+  }
+});
+
+test("keys alone select a range, follow its call and measure a gap", async (t) => {
+  const page = await show(t, TWO_CALLS);
+  /** @param {...string} keys */
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+    return text(page, "#selection");
+  };
+  const ring = () =>
+    page.locator("#lanes").evaluate((lanes) => getComputedStyle(lanes, "::after").borderTopWidth);
+  for (let presses = 0; (await ring()) !== "2px"; presses++) {
+    assert(presses < 20, "the lanes never get a ring");
+    await page.keyboard.press("Tab");
+  }
+  assert.match(await press("Enter"), /first read range Duration 40.0 ms/);
+  assert.match(await press("n"), /^first read call .* chunk task .* Thread left/);
+  assert.match(await press("n", "n"), /^first read call .* chunk task .* Thread right/);
+  assert.match(
+    await press("ArrowUp", "m", "ArrowRight"),
+    /^From chunk Gap 20.0 ms second read call/,
   );
+  assert.match(await press("ArrowUp", "ArrowUp"), /^From chunk Gap 15.0 ms .* second read range/);
+  assert.equal(await press("Escape"), "");
+});
+
+test("letter keys work on a layout that is not Latin", async (t) => {
+  const page = await show(t, TWO_CALLS);
+  await page.locator("body").dispatchEvent("keydown", { key: "ц", code: "KeyW" });
+  assert.equal(await text(page, "#shown"), "68.0 ms");
+});
+
+test("a reload returns to the zoom, selection, search and table", async (t) => {
+  const page = await show(t, TWO_CALLS);
+  await page.fill("#query", "read");
+  await page.getByRole("button", { name: "Calls" }).click();
+  await page.getByRole("button", { name: "Start" }).click();
+  await page.mouse.dblclick(...(await place(page, "left", 80)));
+  const seen = async () => [
+    await page.inputValue("#query"),
+    ...(await Promise.all(
+      ["#scale", "#selection", "#matches", "#panel"].map((part) => text(page, part)),
+    )),
+    await colorAt(page, await place(page, "main", 50)),
+  ];
+  const before = await seen();
+  await reloadAt(page, /from=.*select=.*search=read&table=Calls&sort=Start/);
+  assert.deepEqual(await seen(), before);
+  assert.equal(await text(page, "#shown"), "35.0 ms");
+
+  await page.evaluate(
+    () => (location.hash = "from=x&to=1e999&select=99&follow=-3&table=<b>&top=z"),
+  );
+  await page.locator("#shown-of", { hasText: "whole trace" }).waitFor();
+  assert.deepEqual([await text(page, "#selection"), await text(page, "#panel")], ["", ""]);
 });

@@ -66,6 +66,24 @@ async function reportFrames(what) {
 }
 
 await reportFrames("frames");
+await timed("table", () =>
+  page
+    .getByRole("button", { name: "Names" })
+    .click()
+    .then(() => drawn(page)),
+);
+await page.check("#in-view");
+for (const zoom of ["w", "w", "0"]) {
+  const before = await page.innerText("#flags");
+  await timed("table for a window", async () => {
+    await page.keyboard.press(zoom);
+    await page.waitForFunction(
+      (old) => document.getElementById("flags")?.textContent !== old,
+      before,
+    );
+  });
+}
+await page.keyboard.press("t");
 await timed("select", () => page.mouse.click(900, 115).then(() => drawn(page)));
 await timed("search", () => page.fill("#query", "read").then(() => drawn(page)));
 await reportFrames("frames with matches lit");

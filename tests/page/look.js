@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
-import { drawn, launch, open } from "./browser.js";
+import { drawn, launch, loaded, open } from "./browser.js";
 /** @import { TestContext } from "node:test" */
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
@@ -37,7 +37,7 @@ export async function show(test, file, options) {
  */
 export async function place(page, lane, millis, row = 0) {
   const lanes = await page.locator("#lanes").boundingBox();
-  const name = await page.locator(".lane", { hasText: lane }).boundingBox();
+  const name = await page.locator(`.lane[aria-label*="${lane}"]`).boundingBox();
   assert(lanes && name);
   return [lanes.x + ((millis + 1) / 102) * lanes.width, name.y + 8 + 24 * row];
 }
@@ -66,6 +66,34 @@ export async function text(page, selector) {
   return (await page.locator(selector).isVisible())
     ? (await page.innerText(selector)).replace(/\s+/g, " ")
     : "";
+}
+
+/**
+ * The open table's rows, with durations and times as their exact nanoseconds.
+ * @param {Page} page
+ * @returns {Promise<Record<string, string>[]>}
+ */
+export async function rowsOf(page) {
+  return page.locator("#panel").evaluate((panel) => {
+    const titles = Array.from(panel.querySelectorAll("th"), (head) => head.textContent);
+    return Array.from(panel.querySelectorAll("tbody tr"), (row) => {
+      const cells = Array.from(row.querySelectorAll("td"), (cell) =>
+        cell.className === "text" ? cell.title : cell.title.replace(/ ns$/, ""),
+      );
+      return Object.fromEntries(cells.map((cell, at) => [titles[at], cell]));
+    });
+  });
+}
+
+/**
+ * Waits until the address has caught up, and loads it afresh.
+ * @param {Page} page
+ * @param {RegExp} address
+ */
+export async function reloadAt(page, address) {
+  await page.waitForFunction((source) => new RegExp(source).test(location.hash), address.source);
+  await page.reload();
+  await loaded(page);
 }
 
 /** @param {Page} page @param {[number, number]} point */

@@ -11,6 +11,23 @@ import { join } from "node:path";
 export const scratch = mkdtempSync(join(tmpdir(), "nvtx-page-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
+/** Runs the command, and returns what it prints. @param {...string} words */
+export function nvtx(...words) {
+  return execFileSync(process.env["NVTX"] ?? "nvtx", words, { stdio: "pipe", encoding: "utf8" });
+}
+
+/**
+ * The rows of `nvtx report`, by their columns' names. No cell may hold a comma.
+ * @param {...string} words
+ */
+export function report(...words) {
+  const lines = nvtx("report", "--format", "csv", ...words)
+    .trim()
+    .split(/\r?\n/);
+  const [names, ...rows] = lines.map((line) => line.split(","));
+  return rows.map((row) => Object.fromEntries(row.map((cell, at) => [names[at], cell])));
+}
+
 export class Recording {
   #file;
   #descriptor;
@@ -71,7 +88,7 @@ export class Recording {
    * @param {number} index
    */
   call(thread, time, index) {
-    this.#link(thread, time, "call", index);
+    this.link(thread, time, "call", index);
   }
 
   /**
@@ -82,7 +99,7 @@ export class Recording {
    */
   submit(thread, time, call) {
     const id = call * 2 ** 32 + ++this.#serial;
-    this.#link(thread, time, "submit", id);
+    this.link(thread, time, "submit", id);
     return id;
   }
 
@@ -94,9 +111,27 @@ export class Recording {
    * @param {() => void} [inside]
    */
   task(thread, job, span, attributes, inside) {
-    this.#link(thread, span[0], "enter", job);
+    this.link(thread, span[0], "enter", job);
     this.range(thread, span, attributes, inside);
-    this.#link(thread, span[1], "exit", job);
+    this.link(thread, span[1], "exit", job);
+  }
+
+  /**
+   * Makes the start/end range just started an async function.
+   * @param {Thread} thread
+   * @param {number} time
+   * @param {number} call
+   * @returns {number} the id of its polls
+   */
+  async(thread, time, call) {
+    const id = call * 2 ** 32 + 2 ** 31 + 2 ** 29 + ++this.#serial;
+    this.link(thread, time, "async", id);
+    return id;
+  }
+
+  /** Where it is written. */
+  get file() {
+    return this.#file;
   }
 
   /**
@@ -107,9 +142,7 @@ export class Recording {
     this.#flush();
     closeSync(this.#descriptor);
     const page = this.#file.replace(/ndjson$/, "html");
-    execFileSync(process.env["NVTX"] ?? "nvtx", ["view", this.#file, "-o", page, ...flags], {
-      stdio: "pipe",
-    });
+    nvtx("view", this.#file, "-o", page, ...flags);
     return page;
   }
 
@@ -119,7 +152,7 @@ export class Recording {
    * @param {string} name
    * @param {number} payload
    */
-  #link(thread, time, name, payload) {
+  link(thread, time, name, payload) {
     this.add(thread, time, "mark", {
       domain: "nvtx.links",
       name,

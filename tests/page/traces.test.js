@@ -21,6 +21,8 @@ test("markup in any name stays text", async (t) => {
   assert.equal(await page.title(), `</title></h1>${HOSTILE}`);
   await page.fill("#query", "</script><script>");
   assert.equal(await text(page, "#matches"), "1 found");
+  await page.getByRole("button", { name: "Names" }).click();
+  assert.equal((await text(page, "#panel")).split(HOSTILE).length - 1, 2);
   assert.equal(await page.locator("img, body script").count(), 0);
 });
 
@@ -55,7 +57,7 @@ test("start/end ranges, marks, unclosed ranges and processes are shown as such",
   );
   assert.match(
     await tooltipAt(page, await place(page, "http", 50, 1)),
-    /^stuck start\/end range Duration unclosed after 90.0 ms .* Thread server$/,
+    /^stuck start\/end range Duration unclosed after 90.0 ms .* Process process 1 Thread server$/,
   );
   assert.match(
     await tooltipAt(page, await place(page, "server", 20)),
@@ -78,7 +80,8 @@ test("nanoseconds are exact a day into a trace", async (t) => {
 
   await page.fill("#query", "dusk");
   await page.keyboard.press("Enter");
-  assert.match(await text(page, "#selection"), /Duration 7 ns Start 86400.000 000 001 s/);
+  assert.match(await text(page, "#selection"), /Duration 7 ns Start 24:00:00.000 000 001 /);
+  assert.equal(await text(page, "#shown-of"), "of 24 h 0 min");
 });
 
 test("a search reaches the last of 10,000 threads, and the bottom of 100,000 levels", async (t) => {

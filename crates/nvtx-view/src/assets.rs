@@ -11,14 +11,16 @@ macro_rules! modules {
 
 /// Each module's name and source.
 const MODULES: &[(&str, &str)] = modules!(
-    arrows bars columns details dom format gutter keys labels layout main overview page pointer rows
-    ruler search surface theme trace viewport work
+    address arrows bars cards columns details dom figures format gutter keys labels layout main overview page
+    panel path plots pointer query ranks rows ruler scene search sheets stepping summary surface table theme trace
+    tracks viewport work
 );
 
 const SHEETS: &[&str] = &[
     include_str!("page/base.css"),
     include_str!("page/timeline.css"),
     include_str!("page/details.css"),
+    include_str!("page/panel.css"),
 ];
 
 /// An import map that holds each module itself, as `page/NAME.js`, for the browser to link.

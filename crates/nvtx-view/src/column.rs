@@ -11,6 +11,24 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use nvtx_model::{Printable, Value};
 
+/// A struct of columns, which it writes under the names `table.column`.
+macro_rules! table {
+    ($table:literal $name:ident { $($(#[$doc:meta])* $column:ident: $coding:ty,)* }) => {
+        #[derive(Default)]
+        struct $name {
+            $($(#[$doc])* $column: $coding,)*
+        }
+
+        impl $name {
+            fn write(self, out: &mut dyn Write) -> io::Result<()> {
+                $(self.$column.write(concat!($table, ".", stringify!($column)), out)?;)*
+                Ok(())
+            }
+        }
+    };
+}
+pub(super) use table;
+
 /// Numbers in LEB128: 0 for none, or else one more than the number.
 #[derive(Default)]
 pub(super) struct Numbers(Vec<u8>);
@@ -47,6 +65,20 @@ impl Steps {
 
     pub(super) fn write(self, name: &str, out: &mut dyn Write) -> io::Result<()> {
         write_element(name, "steps", &self.steps.0, out)
+    }
+}
+
+/// Little-endian `f64`s.
+#[derive(Default)]
+pub(super) struct Floats(Vec<u8>);
+
+impl Floats {
+    pub(super) fn push(&mut self, number: f64) {
+        self.0.extend(number.to_le_bytes());
+    }
+
+    pub(super) fn write(self, name: &str, out: &mut dyn Write) -> io::Result<()> {
+        write_element(name, "floats", &self.0, out)
     }
 }
 

@@ -1,20 +1,32 @@
 //! Gives each range and mark a lane, and each range a row in which it covers no other.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use nvtx_model::{Mark, Range, RangeKind, Timeline};
+use nvtx_model::{GpuWork, Mark, Range, RangeKind, Timeline};
 
-/// A thread, or the start/end ranges of one domain in one process.
+/// What a lane shows.
+#[derive(Clone, Copy, Default)]
+pub(super) enum LaneKind {
+    #[default]
+    Thread,
+    /// The start/end ranges of one domain in one process.
+    Started,
+    /// Of a GPU.
+    Stream,
+}
+
 #[derive(Default)]
 pub(super) struct Lane<'a> {
     pub pid: u32,
-    /// `None` for start/end ranges.
+    pub kind: LaneKind,
+    /// Only a thread has one.
     pub tid: Option<u32>,
     /// The thread's or the domain's.
-    pub name: &'a str,
+    pub name: Cow<'a, str>,
     pub has_marks: bool,
     pub rows: u32,
     /// The rows in use, the first to come free on top.
@@ -38,22 +50,30 @@ impl Lane<'_> {
                 && parent.thread() == range.thread()
                 && parent.kind() == range.kind()
         });
+        let is_over =
+            |end: Moment| parent.map_or(end.0 <= range.start(), |parent| end < end_of(parent));
+        self.take_row_until(end_of(range), is_over)
+    }
+
+    fn take_row_until(&mut self, until: Moment, is_over: impl Fn(Moment) -> bool) -> u32 {
         while let Some(&Reverse((end, row))) = self.taken.peek()
-            && parent.map_or(end.0 <= range.start(), |parent| end < end_of(parent))
+            && is_over(end)
         {
             self.taken.pop();
             self.free.push(Reverse(row));
         }
         let row = self.free.pop().map_or(self.rows, |Reverse(row)| row);
         self.rows = self.rows.max(row + 1);
-        self.taken.push(Reverse((end_of(range), row)));
+        self.taken.push(Reverse((until, row)));
         row
     }
 }
 
-/// The lanes of a timeline. The threads' come first, each at its thread's position.
+/// The lanes of a timeline. The threads' come first, each at its thread's position, and then
+/// the streams'.
 pub(super) struct Lanes<'a> {
     lanes: Vec<Lane<'a>>,
+    first_stream: usize,
     by_process_and_domain: HashMap<(u32, &'a str), usize>,
 }
 
@@ -62,10 +82,21 @@ impl<'a> Lanes<'a> {
         let lanes = timeline.threads().map(|thread| Lane {
             pid: thread.id().pid,
             tid: Some(thread.id().tid),
-            name: thread.name().unwrap_or_default(),
+            name: thread.name().unwrap_or_default().into(),
             ..Lane::default()
         });
-        Self { lanes: lanes.collect(), by_process_and_domain: HashMap::default() }
+        let streams = timeline.gpu_streams().map(|stream| Lane {
+            pid: stream.process().pid(),
+            kind: LaneKind::Stream,
+            name: format!("GPU {} stream {}", stream.device(), stream.id()).into(),
+            ..Lane::default()
+        });
+        let first_stream = lanes.len();
+        Self {
+            lanes: lanes.chain(streams).collect(),
+            first_stream,
+            by_process_and_domain: HashMap::default(),
+        }
     }
 
     /// The lane and row of `range`. Ranges must come in order of start.
@@ -75,12 +106,24 @@ impl<'a> Lanes<'a> {
             RangeKind::StartEnd => {
                 let (pid, name) = (range.thread().id().pid, range.domain());
                 *self.by_process_and_domain.entry((pid, name)).or_insert_with(|| {
-                    self.lanes.push(Lane { pid, name, ..Lane::default() });
+                    self.lanes.push(Lane {
+                        pid,
+                        kind: LaneKind::Started,
+                        name: name.into(),
+                        ..Lane::default()
+                    });
                     self.lanes.len() - 1
                 })
             }
         };
         (lane, self.lanes[lane].take_row(range))
+    }
+
+    /// The lane and row of `work`, which must come in order of start.
+    pub(super) fn place_gpu_work(&mut self, work: GpuWork<'a>) -> (usize, u32) {
+        let (lane, until) =
+            (self.first_stream + work.stream().position(), (work.end(), Reverse(0)));
+        (lane, self.lanes[lane].take_row_until(until, |end| end.0 <= work.start()))
     }
 
     /// The lane of `mark`.

@@ -1,43 +1,71 @@
-// An arrow from where each task of the selected call was submitted to where it first ran.
+// An arrow from where each task or kernel of the selection was set off to where it first ran.
 
 import { NONE } from "page/columns.js";
 import { clamp } from "page/format.js";
-/** @import { Page } from "page/page.js" */
-/** @import { Work } from "page/work.js" */
+/** @import { Scene } from "page/scene.js" */
+/** @import { Lane } from "page/tracks.js" */
 
 /** More would hide the ranges, so beyond this an even sample is drawn. */
 const MOST_ARROWS = 64;
 
-/**
- * @param {Page} page
- * @param {Work} work
- */
-export function drawArrows(page, work) {
-  const { trace, viewport, selected, hovered } = page;
-  const { start, wait, item } = trace.tasks;
-  /** @param {number} task */
-  const inView = (task) =>
-    item[task] !== NONE &&
-    wait[task] !== NONE &&
-    start[task] >= viewport.from &&
-    start[task] - wait[task] <= viewport.to;
+/** @typedef {{ item: number, lane: number, time: number }} Arrow to an item, from a lane at a time */
 
+/** @param {Scene} scene */
+export function drawArrows(scene) {
+  const { trace, selected, hovered, work } = scene;
+  const { tasks, launches, items } = trace;
+  /** @param {number} task */
+  const ofTask = (task) => ({
+    item: tasks.item[task],
+    lane: tasks.wait[task] === NONE ? NONE : tasks.submitter[task],
+    time: tasks.start[task] - tasks.wait[task],
+  });
+  /** @param {number} item */
+  const ofLaunch = (item) => ({
+    item,
+    lane: launches.lane[item - launches.first],
+    time: launches.time[item - launches.first],
+  });
+  if (work) drawSample(scene, work.tasks, ofTask);
+  if (work) drawSample(scene, work.gpu, ofLaunch);
+  for (const item of [selected, hovered].filter((item) => item !== NONE)) {
+    const isLit = work?.rows.nearest(items.row[item], items.start[item], 0) === item;
+    const task = item === selected || isLit ? items.task[item] : NONE;
+    const arrow = item >= launches.first ? ofLaunch(item) : work && task !== NONE && ofTask(task);
+    if (arrow && isInView(scene, arrow)) drawArrow(scene, arrow, true);
+  }
+}
+
+/** @param {Scene} scene @param {Arrow} arrow */
+function isInView({ trace, viewport }, { item, lane, time }) {
+  return (
+    item !== NONE &&
+    lane !== NONE &&
+    trace.items.start[item] >= viewport.from &&
+    time <= viewport.to
+  );
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Int32Array} members
+ * @param {(member: number) => Arrow} arrowOf
+ */
+function drawSample(scene, members, arrowOf) {
   let count = 0;
-  for (let at = 0; at < work.tasks.length; at++) count += Number(inView(work.tasks[at]));
+  for (let at = 0; at < members.length; at++)
+    count += Number(isInView(scene, arrowOf(members[at])));
   const stride = Math.ceil(count / MOST_ARROWS);
-  const chosen = [selected, hovered].map((one) => (one === NONE ? NONE : trace.items.task[one]));
-  for (let at = 0, seen = 0; at < work.tasks.length; at++) {
-    const task = work.tasks[at];
-    if (!inView(task)) continue;
-    const strong = task === chosen[0] || task === chosen[1];
-    if (seen++ % stride === 0 || strong) drawArrow(page, task, strong);
+  for (let at = 0, seen = 0; at < members.length; at++) {
+    const arrow = arrowOf(members[at]);
+    if (isInView(scene, arrow) && seen++ % stride === 0) drawArrow(scene, arrow, false);
   }
 }
 
 /**
  * The row of the innermost range that the submitter was in, of those that can be seen.
- * @param {Page} page
- * @param {import("page/trace.js").Lane} lane
+ * @param {Scene} scene
+ * @param {Lane} lane
  * @param {number} time
  */
 function submittingRow({ rows, layout }, lane, time) {
@@ -53,23 +81,21 @@ function submittingRow({ rows, layout }, lane, time) {
 }
 
 /**
- * @param {Page} page
- * @param {number} task
+ * @param {Scene} scene
+ * @param {Arrow} arrow
  * @param {boolean} strong
  */
-function drawArrow(page, task, strong) {
-  const { trace, viewport, layout, surface, theme, scrollTop } = page;
-  const { tasks, items, lanes } = trace;
+function drawArrow(scene, { item, lane, time: submitted }, strong) {
+  const { trace, viewport, layout, surface, theme, scrollTop } = scene;
+  const { items, lanes } = trace;
   const { context } = surface;
-  const item = tasks.item[task];
-  const submitted = tasks.start[task] - tasks.wait[task];
-  const submitter = lanes[tasks.submitter[task]];
+  const submitter = lanes[lane];
   // A canvas loses its way among coordinates that are very far out.
   /** @param {number} value */
   const near = (value) => clamp(value, -3e4, 3e4);
   const middle = (layout.rowHeight - 1) / 2 - scrollTop;
-  const [x0, x1] = [near(viewport.xOf(submitted)), near(viewport.xOf(tasks.start[task]))];
-  const from = layout.topOf(submitter, submittingRow(page, submitter, submitted));
+  const [x0, x1] = [near(viewport.xOf(submitted)), near(viewport.xOf(items.start[item]))];
+  const from = layout.topOf(submitter, submittingRow(scene, submitter, submitted));
   const to = layout.topOf(lanes[items.lane[item]], items.row[item]);
   // It leaves from the edge that faces the task, and so keeps off the label.
   const y0 = near(from + middle + (to < from ? -1 : 1) * ((layout.rowHeight - 1) / 2));

@@ -9,7 +9,7 @@ import { Labels } from "page/labels.js";
 import { contextOf } from "page/surface.js";
 import { cssColor, inkOn } from "page/theme.js";
 import { nameOf } from "page/trace.js";
-/** @import { Page } from "page/page.js" */
+/** @import { Scene } from "page/scene.js" */
 /** @import { Rows } from "page/rows.js" */
 
 /**
@@ -45,15 +45,15 @@ function paint(strip, left, right, pixel) {
 }
 
 export class Bars {
-  #page;
+  #scene;
   #labels;
   #strips = contextOf(element("canvas"));
   #image = new ImageData(1, 1);
 
-  /** @param {Page} page */
-  constructor(page) {
-    this.#page = page;
-    this.#labels = new Labels(page.surface.context);
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.#scene = scene;
+    this.#labels = new Labels(scene.surface.context);
   }
 
   /**
@@ -62,7 +62,7 @@ export class Bars {
    * @param {"plain" | "dimmed" | "lit"} look
    */
   draw(rows, lines, look) {
-    const { surface, layout, theme } = this.#page;
+    const { surface, layout, theme } = this.#scene;
     const { context } = surface;
     const { width } = context.canvas;
     if (this.#image.width !== width || this.#image.height < lines.length) {
@@ -107,7 +107,7 @@ export class Bars {
    * @param {boolean} lit whether even the thinnest must stand out
    */
   #scanRanges(rows, row, strip, lit) {
-    const { viewport, theme, surface } = this.#page;
+    const { viewport, theme, surface } = this.#scene;
     const { from, to } = viewport;
     const { start, end, site, busy } = rows;
     const scale = strip.length / viewport.span;
@@ -155,7 +155,7 @@ export class Bars {
    * @param {Int32Array} strip
    */
   #scanMarks(rows, row, strip) {
-    const { viewport, theme, surface } = this.#page;
+    const { viewport, theme, surface } = this.#scene;
     const { from, to } = viewport;
     const { start } = rows;
     const scale = strip.length / viewport.span;
@@ -187,7 +187,7 @@ export class Bars {
    * @param {boolean} dimmed
    */
   #drawRange(item, y, height, dimmed) {
-    const { trace, surface, viewport, theme } = this.#page;
+    const { trace, surface, viewport, theme } = this.#scene;
     const { context } = surface;
     const [start, end] = [trace.items.start[item], trace.items.end[item]];
     const left = surface.snap(Math.max(viewport.xOf(start), -4));
@@ -227,7 +227,7 @@ export class Bars {
    * @param {boolean} dimmed
    */
   #drawMark(item, row, middle, dimmed) {
-    const { trace, surface, viewport, theme, rows } = this.#page;
+    const { trace, surface, viewport, theme, rows } = this.#scene;
     const { context } = surface;
     const time = trace.items.start[item];
     const x = surface.snap(viewport.xOf(time));

@@ -22,7 +22,7 @@ async function inflate(name) {
  * @param {new (length: number) => T} type
  * @returns {Promise<T>}
  */
-export async function readNumbers(name, type) {
+async function readNumbers(name, type) {
   const { bytes, coding } = await inflate(name);
   let count = 0;
   for (let at = 0; at < bytes.length; at++) count += 1 - (bytes[at] >> 7);
@@ -39,6 +39,17 @@ export async function readNumbers(name, type) {
   return numbers;
 }
 
+/** @param {string} name */
+export const readIndices = (name) => readNumbers(name, Int32Array);
+
+/** @param {string} name */
+export const readLarge = (name) => readNumbers(name, Float64Array);
+
+/** @param {string} name */
+export async function readFloats(name) {
+  return new Float64Array((await inflate(name)).bytes.buffer);
+}
+
 /** By default a decoder drops a byte order mark, which here would be part of a name. */
 const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -52,7 +63,6 @@ export async function readLines(name) {
 /**
  * For a long column of which few lines are ever shown.
  * @param {string} name
- * @returns {Promise<(index: number) => string>}
  */
 export async function readLinesLazily(name) {
   const STRIDE = 256;
@@ -61,10 +71,17 @@ export async function readLinesLazily(name) {
   for (let at = 0, count = 0; at < bytes.length; at++) {
     if (bytes[at] === 0x0a && ++count % STRIDE === 0) starts.push(at + 1);
   }
-  return (index) => {
-    const block = Math.floor(index / STRIDE);
-    return UTF8.decode(bytes.subarray(starts[block], starts[block + 1])).split("\n")[
-      index % STRIDE
-    ];
+  /** @param {number} block */
+  const linesOf = (block) =>
+    UTF8.decode(bytes.subarray(starts[block], starts[block + 1])).split("\n");
+  return {
+    /** @param {number} index */
+    at: (index) => linesOf(Math.floor(index / STRIDE))[index % STRIDE],
+    /** Visits those that are not empty. @param {(line: string, index: number) => void} visit */
+    forEachGiven: (visit) =>
+      starts.forEach((start, block) => {
+        if (starts[block + 1] - start === STRIDE) return;
+        linesOf(block).forEach((line, at) => line && visit(line, block * STRIDE + at));
+      }),
   };
 }

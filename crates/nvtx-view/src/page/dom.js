@@ -29,22 +29,39 @@ export function element(tag, ...children) {
 }
 
 /**
- * Follows one drag that starts with `down`.
+ * Has Escape call `cancel`, and do nothing else, until `signal` says otherwise.
+ * @param {AbortSignal} signal
+ * @param {() => void} cancel
+ */
+export function onEscape(signal, cancel) {
+  /** @param {KeyboardEvent} event */
+  const onKey = (event) => {
+    if (event.key !== "Escape") return;
+    event.stopPropagation();
+    cancel();
+  };
+  addEventListener("keydown", onKey, { signal, capture: true });
+}
+
+/**
+ * Follows one drag that starts with `down`. If it is cancelled, it first moves back to there.
  * @param {HTMLElement} target
  * @param {PointerEvent} down
  * @param {(event: PointerEvent) => void} onMove
- * @param {(event: PointerEvent) => void} [onEnd] also called if the drag is cancelled
+ * @param {(event: PointerEvent | undefined) => void} [onEnd] gets nothing if it is cancelled
  */
 export function followDrag(target, down, onMove, onEnd) {
   const drag = new AbortController();
-  const options = { signal: drag.signal };
-  /** @param {PointerEvent} event */
+  const { signal } = drag;
+  /** @param {PointerEvent | undefined} event */
   const end = (event) => {
     drag.abort();
+    if (!event) onMove(down);
     onEnd?.(event);
   };
   target.setPointerCapture(down.pointerId);
-  target.addEventListener("pointermove", onMove, options);
-  target.addEventListener("pointerup", end, options);
-  target.addEventListener("pointercancel", end, options);
+  target.addEventListener("pointermove", onMove, { signal });
+  target.addEventListener("pointerup", end, { signal });
+  target.addEventListener("pointercancel", () => end(undefined), { signal });
+  onEscape(signal, () => end(undefined));
 }

@@ -1,8 +1,14 @@
 // Fits text to a width, without asking the canvas to measure each label in each frame.
 
+const GRAPHEMES = new Intl.Segmenter();
+/** No label has room for more characters. */
+const LONGEST = 1000;
+
 export class Labels {
-  /** By character. @type {Map<string, number>} */
+  /** By piece. @type {Map<string, number>} */
   #widths = new Map();
+  /** By text. @type {Map<string, string[]>} */
+  #pieces = new Map();
   #context;
 
   /** @param {CanvasRenderingContext2D} context always set to the same font when this is used */
@@ -10,18 +16,33 @@ export class Labels {
     this.#context = context;
   }
 
-  /** @param {string} character */
-  #widthOfCharacter(character) {
-    let width = this.#widths.get(character);
+  /**
+   * What is drawn as one: an emoji may be a dozen code points.
+   * @param {string} text
+   * @returns {Iterable<string>}
+   */
+  #piecesOf(text) {
+    const start = text.length > LONGEST ? text.slice(0, LONGEST) : text;
+    if (/^[\x20-\xff]*$/.test(start)) return start;
+    if (this.#pieces.size > 10_000) this.#pieces.clear();
+    const pieces =
+      this.#pieces.get(start) ?? Array.from(GRAPHEMES.segment(start), (it) => it.segment);
+    this.#pieces.set(start, pieces);
+    return pieces;
+  }
+
+  /** @param {string} piece */
+  #widthOfPiece(piece) {
+    let width = this.#widths.get(piece);
     if (width === undefined)
-      this.#widths.set(character, (width = this.#context.measureText(character).width));
+      this.#widths.set(piece, (width = this.#context.measureText(piece).width));
     return width;
   }
 
   /** @param {string} text */
   widthOf(text) {
     let width = 0;
-    for (const character of text) width += this.#widthOfCharacter(character);
+    for (const piece of this.#piecesOf(text)) width += this.#widthOfPiece(piece);
     return width;
   }
 
@@ -31,14 +52,27 @@ export class Labels {
    * @param {number} room
    */
   fit(text, room) {
-    const roomBeforeEllipsis = room - this.#widthOfCharacter("…");
+    const roomBeforeEllipsis = room - this.#widthOfPiece("…");
     let [width, kept] = [0, 0];
-    for (const character of text) {
-      // Counting at least a pixel ends the loop early, even for characters without a width.
-      width += Math.max(this.#widthOfCharacter(character), 1);
+    for (const piece of this.#piecesOf(text)) {
+      width += this.#widthOfPiece(piece);
       if (width > room) return kept < 2 ? "" : `${text.slice(0, kept)}…`;
-      if (width <= roomBeforeEllipsis) kept += character.length;
+      if (width <= roomBeforeEllipsis) kept += piece.length;
     }
-    return text;
+    return text.length > LONGEST ? `${text.slice(0, kept)}…` : text;
+  }
+
+  /**
+   * Like `fit`, but the text from `keep` on is the last to be cut.
+   * @param {string} text
+   * @param {number} keep
+   * @param {number} room
+   */
+  fitKeeping(text, keep, room) {
+    if (keep < 3 || this.widthOf(text) <= room) return this.fit(text, room);
+    const roomOfEnd = room - this.#widthOfPiece("…");
+    const end = this.fit(text.slice(keep), roomOfEnd);
+    const start = this.fit(text.slice(0, keep), room - this.widthOf(end));
+    return (start || "…") + end;
   }
 }

@@ -2,15 +2,20 @@
 
 import { NONE } from "page/columns.js";
 import { clamp, counted } from "page/format.js";
-/** @import { Lane, Trace } from "page/trace.js" */
+/** @import { Rows } from "page/rows.js" */
+/** @import { Trace } from "page/trace.js" */
+/** @import { Counter, Lane, Process } from "page/tracks.js" */
 
 /**
- * A lane or a process's heading, as it is shown.
+ * A lane, a counter or a process's heading, as it is shown.
  * @typedef {object} Band
- * @property {Lane | undefined} lane none for a heading
- * @property {Band | undefined} heading
+ * @property {Lane} [lane]
+ * @property {Counter} [counter]
+ * @property {Process} [process] if it is a heading
+ * @property {Band} [heading]
  * @property {string} name
  * @property {string} note
+ * @property {number} sample the row that a closed heading shows for its process, or `NONE`
  * @property {number} shown how many of a lane's rows; for a heading, 1 if it is open
  * @property {number} top
  * @property {number} height
@@ -18,21 +23,52 @@ import { clamp, counted } from "page/format.js";
 
 const PADDING = 4;
 const HEADING_HEIGHT = 26;
+const PLOT_HEIGHT = 44;
 /** The line that says how many rows are folded away. */
 export const FOLD_HEIGHT = 16;
 /** One deep lane should not push all the others off the first screen. */
 const ROWS_AT_FIRST = 12;
+/** With more processes than this, each starts as one line, so that they can be compared. */
+const OPEN_PROCESSES = 8;
+const LANE_ORDER = ["start/end", "thread", "stream"];
 
-/** @param {Trace} trace */
-function lanesByProcess({ lanes, tasks }) {
+/** The processes that have anything to show, in order of rank. @param {Trace} trace */
+function tracksByProcess({ processes, lanes, counters, tasks, launches }) {
   const submitters = new Set(tasks.submitter);
+  for (const lane of launches.lane) submitters.add(lane);
   const used = lanes.filter((lane, index) => lane.rows > 0 || submitters.has(index));
-  /** @type {Map<number, Lane[]>} */
-  const processes = new Map();
-  for (const lane of used.sort((a, b) => a.pid - b.pid || a.tid - b.tid)) {
-    if (!processes.get(lane.pid)?.push(lane)) processes.set(lane.pid, [lane]);
-  }
-  return processes;
+  used.sort((a, b) => LANE_ORDER.indexOf(a.kind) - LANE_ORDER.indexOf(b.kind) || a.tid - b.tid);
+  const [lanesOf, countersOf] = [
+    Map.groupBy(used, (lane) => lane.process),
+    Map.groupBy(counters, (counter) => counter.process),
+  ];
+  // Those without a rank come last.
+  return processes
+    .filter((process) => lanesOf.has(process) || countersOf.has(process))
+    .sort((a, b) => (a.rank >>> 0) - (b.rank >>> 0) || a.pid - b.pid)
+    .map((process) => ({
+      process,
+      lanes: lanesOf.get(process) ?? [],
+      counters: countersOf.get(process) ?? [],
+    }));
+}
+
+/**
+ * Of the busiest thread, the outermost row that has more than one range.
+ * @param {Lane[]} lanes
+ * @param {Rows} rows
+ */
+function tellingRow(lanes, { bounds }) {
+  /** @param {Lane} lane */
+  const size = ({ firstRow, rows }) => bounds[firstRow + rows] - bounds[firstRow];
+  const [lane] = lanes
+    .filter((lane) => lane.rows > Number(lane.hasMarks))
+    .sort((a, b) => size(b) - size(a));
+  if (!lane) return NONE;
+  const first = lane.firstRow + Number(lane.hasMarks);
+  for (let row = first; row < lane.firstRow + lane.rows; row++)
+    if (bounds[row + 1] - bounds[row] > 1) return row;
+  return first;
 }
 
 export class Layout {
@@ -49,39 +85,51 @@ export class Layout {
 
   /**
    * @param {Trace} trace
+   * @param {Rows} rows
    * @param {number} room the height to fit into, if that can be done
    */
-  constructor(trace, room) {
-    const processes = lanesByProcess(trace);
-    for (const [pid, lanes] of processes) {
-      const threads = counted(lanes.filter((lane) => lane.tid !== NONE).length, "thread");
+  constructor(trace, rows, room) {
+    const processes = tracksByProcess(trace);
+    for (const { process, lanes, counters } of processes) {
+      const note = counted(lanes.filter((lane) => lane.kind === "thread").length, "thread");
+      const sample = tellingRow(lanes, rows);
       const heading =
-        processes.size > 1 ? this.#add(undefined, undefined, `process ${pid}`, threads) : undefined;
+        processes.length > 1 ? this.#add({ process, name: process.name, note, sample }) : undefined;
       for (const lane of lanes) {
-        const tid = lane.name === `thread ${lane.tid}` ? "" : String(lane.tid);
-        this.#add(lane, heading, lane.name, lane.tid === NONE ? "start/end" : tid);
+        const tid = lane.name === `thread ${lane.tid}` || lane.tid === NONE ? "" : String(lane.tid);
+        this.#add({
+          lane,
+          heading,
+          name: lane.name,
+          note: lane.kind === "start/end" ? lane.kind : tid,
+        });
       }
+      for (const counter of counters)
+        this.#add({ counter, heading, name: counter.name, note: "counter" });
     }
     this.#arrange();
     if (this.height <= room) return;
     this.rowHeight = 19;
     this.#arrange();
     if (this.height <= room || this.#all.length === 1) return;
-    for (const band of this.#all) if (band.shown > ROWS_AT_FIRST + 1) band.shown = ROWS_AT_FIRST;
+    for (const band of this.#all) {
+      if (band.shown > ROWS_AT_FIRST + 1) band.shown = ROWS_AT_FIRST;
+      if (band.process && processes.length > OPEN_PROCESSES) band.shown = 0;
+    }
     this.#arrange();
   }
 
-  /**
-   * @param {Lane | undefined} lane
-   * @param {Band | undefined} heading
-   * @param {string} name
-   * @param {string} note
-   */
-  #add(lane, heading, name, note) {
+  /** Every band, hidden or not. */
+  get bands() {
+    return this.#all;
+  }
+
+  /** @param {Partial<Band> & Pick<Band, "name" | "note">} given */
+  #add(given) {
     /** @type {Band} */
-    const band = { lane, heading, name, note, shown: lane?.rows ?? 1, top: 0, height: 0 };
+    const band = { sample: NONE, shown: given.lane?.rows ?? 1, top: 0, height: 0, ...given };
     this.#all.push(band);
-    if (lane) this.#bandOfLane.set(lane, band);
+    if (band.lane) this.#bandOfLane.set(band.lane, band);
     return band;
   }
 
@@ -91,7 +139,7 @@ export class Layout {
     for (const band of this.#open) {
       const rows = Math.max(band.shown, 1) * this.rowHeight + (isFolded(band) ? FOLD_HEIGHT : 0);
       band.top = this.height;
-      band.height = band.lane ? rows + 2 * PADDING : HEADING_HEIGHT;
+      band.height = band.lane ? rows + 2 * PADDING : band.counter ? PLOT_HEIGHT : HEADING_HEIGHT;
       this.height += band.height;
     }
     this.version++;
@@ -182,6 +230,6 @@ export function isFolded({ lane, shown }) {
 }
 
 /** @param {Band} band */
-export function canFold({ lane }) {
-  return !lane || lane.rows > 1 + Number(lane.hasMarks);
+export function canFold({ lane, process }) {
+  return lane ? lane.rows > 1 + Number(lane.hasMarks) : process !== undefined;
 }

@@ -1,34 +1,34 @@
 // The whole trace in one strip: how many lanes are busy, what is lit, and what is in view.
 
 import { Surface } from "page/surface.js";
-/** @import { Page } from "page/page.js" */
+/** @import { Scene } from "page/scene.js" */
 /** @import { Rows } from "page/rows.js" */
 
 const BINS = 1024;
 
 export class Overview {
-  #page;
+  #scene;
   #load;
   /** @type {{ rows: Rows, load: Float64Array } | undefined} */
   #lit;
 
   /**
-   * @param {Page} page
+   * @param {Scene} scene
    * @param {HTMLElement} host
    */
-  constructor(page, host) {
-    this.#page = page;
+  constructor(scene, host) {
+    this.#scene = scene;
     this.surface = new Surface(host);
-    const outermost = page.trace.lanes.filter((lane) => lane.rows > Number(lane.hasMarks));
+    const outermost = scene.trace.lanes.filter((lane) => lane.rows > Number(lane.hasMarks));
     this.#load = this.#loadOf(
-      page.rows,
+      scene.rows,
       outermost.map((lane) => lane.firstRow + Number(lane.hasMarks)),
     );
   }
 
   /** @param {number} x */
   timeAt(x) {
-    const { least, most } = this.#page.viewport;
+    const { least, most } = this.#scene.viewport;
     return least + (x / this.surface.width) * (most - least);
   }
 
@@ -38,7 +38,7 @@ export class Overview {
    * @param {Iterable<number>} which
    */
   #loadOf({ bounds, start, end }, which) {
-    const { least, most } = this.#page.viewport;
+    const { least, most } = this.#scene.viewport;
     const scale = BINS / (most - least);
     const [load, rises] = [new Float64Array(BINS + 1), new Int32Array(BINS + 2)];
     for (const row of which) {
@@ -62,7 +62,7 @@ export class Overview {
   }
 
   draw() {
-    const { viewport, theme, lit, trace } = this.#page;
+    const { viewport, theme, lit, trace } = this.#scene;
     const { surface } = this;
     const { context, width, height } = surface;
     surface.clear(theme.panel);

@@ -1,11 +1,24 @@
 // The time ruler. Its zero is the first thing that the page shows.
 
-import { formatTime } from "page/format.js";
-/** @import { Page } from "page/page.js" */
+import { CLOCK_FROM, formatTime } from "page/format.js";
+/** @import { Scene } from "page/scene.js" */
 /** @import { Surface } from "page/surface.js" */
 /** @import { Viewport } from "page/viewport.js" */
 
 /** @typedef {{ step: number, times: number[] }} Ticks */
+
+const [SECOND, DAY] = [1e9, 86_400e9];
+const CLOCK_STEPS = [10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 43_200];
+
+/** @param {number} least @param {number} largest the time that chooses the labels' form */
+function roundStep(least, largest) {
+  const isClock = largest >= CLOCK_FROM && least > 5 * SECOND;
+  const onClock = isClock && CLOCK_STEPS.find((seconds) => seconds * SECOND >= least);
+  if (onClock) return onClock * SECOND;
+  const unit = isClock ? DAY : 1;
+  const power = unit * 10 ** Math.max(Math.floor(Math.log10(least / unit)), 0);
+  return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
+}
 
 /**
  * Round times, far enough apart for their labels.
@@ -15,8 +28,7 @@ import { formatTime } from "page/format.js";
 export function ticksOf({ from, to, span, width }) {
   const digits = Math.max(0, Math.log10(Math.max(to, 1) / span));
   const least = Math.max(((80 + 7 * digits) / width) * span, 1);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);
+  const step = roundStep(least, to);
   const times = [];
   for (let count = Math.max(0, Math.floor(from / step)); count * step <= to; count++)
     times.push(count * step);
@@ -24,7 +36,7 @@ export function ticksOf({ from, to, span, width }) {
 }
 
 /**
- * @param {Page} page
+ * @param {Scene} scene
  * @param {Surface} surface
  * @param {Ticks} ticks
  */

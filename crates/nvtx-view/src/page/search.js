@@ -1,37 +1,48 @@
-// Finds ranges and marks by a part of their name, in any case, and steps through them in time.
+// The search box: lights what it finds, and steps through that in time.
 
 import { NONE } from "page/columns.js";
 import { byId, typedById } from "page/dom.js";
 import { formatCount } from "page/format.js";
+import { find } from "page/query.js";
 import { Rows } from "page/rows.js";
-import { indicesWhere } from "page/trace.js";
-/** @import { Page } from "page/page.js" */
+/** @import { Scene } from "page/scene.js" */
 
 export class Search {
-  #page;
+  #scene;
   #input = typedById("query", HTMLInputElement);
   #previous = typedById("previous", HTMLButtonElement);
   #next = typedById("next", HTMLButtonElement);
-  /** @type {string[] | undefined} */
-  #lowerCaseNames;
-  /** Which of the matches was stepped to. */
+  /** Which of the matches was selected last. */
   #current = NONE;
 
-  /** @param {Page} page */
-  constructor(page) {
-    this.#page = page;
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.#scene = scene;
     this.#input.addEventListener("input", () => this.#find());
     this.#input.addEventListener("keydown", (event) => {
       if (event.isComposing) return;
       if (event.key === "Enter") this.step(event.shiftKey ? -1 : 1);
       if (event.key !== "Escape") return;
-      this.clear();
-      page.surface.host.focus();
+      // A match that was stepped to stays selected, for the keys to go on from.
+      const { selected } = scene;
+      this.query = "";
+      scene.select(selected, false);
+      scene.surface.host.focus();
     });
     this.#previous.addEventListener("click", () => this.step(-1));
     this.#next.addEventListener("click", () => this.step(1));
+    scene.listen("selection", () => this.#report());
     // Something may have been typed while the page loaded.
-    if (this.#input.value) this.#find();
+    if (this.query) this.#find();
+  }
+
+  get query() {
+    return this.#input.value.trim();
+  }
+
+  set query(text) {
+    this.#input.value = text;
+    this.#find();
   }
 
   focus() {
@@ -39,53 +50,27 @@ export class Search {
     this.#input.select();
   }
 
-  clear() {
-    this.#input.value = "";
-    this.#find();
-  }
-
   /** @param {1 | -1} direction */
   step(direction) {
-    const { matches, trace, viewport } = this.#page;
-    if (!matches?.members.length) return;
-    const { members } = matches;
-    if (this.#current === NONE) {
-      // The first step goes on from what is in view.
-      const ahead = members.findIndex((item) => trace.items.start[item] >= viewport.from);
-      this.#current = Math.max(ahead, 0) - Number(direction > 0);
-    }
-    this.#current = (this.#current + direction + members.length) % members.length;
-    this.#page.select(members[this.#current], false);
-    this.#page.reveal(members[this.#current]);
-    this.#report();
+    const members = this.#scene.matches?.members;
+    if (!members?.length) return;
+    const from = this.#current === NONE && direction < 0 ? 0 : this.#current;
+    this.#scene.goTo(members[(from + direction + members.length) % members.length], false);
   }
 
   #find() {
-    const { trace } = this.#page;
-    const query = this.#input.value.trim().toLowerCase();
+    const { trace } = this.#scene;
     this.#current = NONE;
-    if (query) {
-      this.#lowerCaseNames ??= trace.sites.name.map((name) => name.toLowerCase());
-      const hits = this.#lowerCaseNames.map((name) => name.includes(query));
-      const { site, count } = trace.items;
-      this.#page.showMatches(
-        new Rows(
-          trace,
-          indicesWhere(count, (item) => hits[site[item]]),
-        ),
-      );
-    } else {
-      this.#page.showMatches(undefined);
-    }
-    this.#report();
+    this.#scene.showMatches(this.query ? new Rows(trace, find(trace, this.query)) : undefined);
   }
 
   #report() {
-    const { matches } = this.#page;
+    const { matches, selected } = this.#scene;
+    const place = selected === NONE ? NONE : (matches?.members.indexOf(selected) ?? NONE);
+    if (place !== NONE) this.#current = place;
     const count = matches?.members.length ?? 0;
     const total = formatCount(count);
-    const found =
-      this.#current === NONE ? `${total} found` : `${formatCount(this.#current + 1)} of ${total}`;
+    const found = place === NONE ? `${total} found` : `${formatCount(place + 1)} of ${total}`;
     byId("matches").textContent = matches ? found : "";
     this.#previous.disabled = this.#next.disabled = count === 0;
   }

@@ -17,6 +17,9 @@ const CALM = {
   ],
 };
 
+/** The luminance at which a colour has a contrast of 3 to 1 with the dark theme's paper. */
+const DARKEST = 0.125;
+
 /** @param {number} color */
 export function cssColor(color) {
   return `#${color.toString(16).padStart(6, "0")}`;
@@ -31,7 +34,7 @@ function luminance(color) {
 
 /** The colour of text on `color`. @param {number} color */
 export function inkOn(color) {
-  return luminance(color) > 0.23 ? "#10141a" : "#ffffff";
+  return luminance(color) > 0.19 ? "#10141a" : "#ffffff";
 }
 
 /** FNV-1a. @param {string} text */
@@ -72,6 +75,8 @@ export class Theme {
     this.line = resolve("line");
     this.grid = resolve("grid");
     this.accent = resolve("accent");
+    this.alert = resolve("alert");
+    this.warning = resolve("warning");
     this.fontFamily = getComputedStyle(probe).fontFamily;
     probe.remove();
     this.dark = isDark();
@@ -103,8 +108,10 @@ export class Theme {
     const own = this.#sites.color[site];
     const calm = this.dark ? CALM.dark : CALM.light;
     if (own === NONE) return calm[hashText(this.#sites.name[site]) % calm.length];
-    const vanishes = this.dark ? luminance(own) < 0.025 : luminance(own) > 0.93;
-    return vanishes ? this.#stronger(own) : own;
+    let color = own;
+    while (this.dark ? luminance(color) < DARKEST : luminance(color) > 0.93)
+      color = this.#stronger(color);
+    return color;
   }
 }
 

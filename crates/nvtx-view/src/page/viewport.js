@@ -104,7 +104,7 @@ export class Viewport {
     const eased = 1 - (1 - Math.min((performance.now() - began) / GLIDE_MS, 1)) ** 3;
     if (eased === 1) {
       [this.from, this.to, this.#glide] = [goalFrom, goalTo, undefined];
-      return;
+      return this.#onChange();
     }
     // The eye takes equal ratios of the span for equal steps.
     const ratio = (goalTo - goalFrom) / (to - from);
