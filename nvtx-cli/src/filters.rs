@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::slice;
 use std::time::Duration;
 
-use nvtx_analysis::{BUILT_IN_FIELDS, GPU_FIELDS, Grouping, Naming, Selection, Survey};
-use nvtx_model::Timeline;
+use nvtx_analysis::{
+    BUILT_IN_FIELDS, GPU_FIELDS, Grouping, Naming, RangeReport, RangeTally, Selection, Survey,
+};
+use nvtx_model::{Folding, Timeline};
 
 use crate::choice::Choice;
 use crate::message::Usage;
@@ -49,14 +51,77 @@ fn can_reread(file: &Path) -> bool {
     file.is_file() && file != Path::new(nvtx_formats::STDIN)
 }
 
+/// Looks at a file's timeline, which may lack its closed ranges.
+type Check = fn(&Path, &Timeline);
+
+/// Sums ranges up while they are read; `None` if a file turns out to need its whole timeline.
+fn fold(
+    files: &[PathBuf],
+    selection: &Selection<'_>,
+    check: Check,
+) -> anyhow::Result<Option<RangeReport>> {
+    let mut tally = RangeTally::default();
+    for file in files.iter().map(slice::from_ref) {
+        let row_number = |domain: &str, text: &str, template: Option<&str>| {
+            selection.naming.row_number(domain, text, template)
+        };
+        let mut add = |batch: &Timeline| tally.add(batch, selection);
+        let mut folding = Folding::new(&row_number, &mut add);
+        match input::stream(file, &mut folding) {
+            Err(_) if folding.is_spoilt() => return Ok(None),
+            read => read?,
+        }
+        let rest = folding.finish();
+        input::warn_about(&rest, file);
+        check(&file[0], &rest);
+        tally.add(&rest, selection);
+    }
+    Ok(Some(tally.finish()))
+}
+
 impl Filters {
     /// Shows `add` each file's timeline with what the flags select. One file is in memory at a time.
     pub fn read<'f>(
         &self,
         files: &'f [PathBuf],
         subject: Subject,
-        mut add: impl FnMut(&'f Path, &Timeline, &Selection<'_>),
+        add: impl FnMut(&'f Path, &Timeline, &Selection<'_>),
     ) -> anyhow::Result<()> {
+        self.select(subject, |selection| self.read_selected(files, subject, selection, add))
+    }
+
+    /// The ranges of all files, pooled.
+    pub fn ranges(
+        &self,
+        files: &[PathBuf],
+        subject: Subject,
+        check: Check,
+    ) -> anyhow::Result<RangeReport> {
+        // Threads' names, fields and the first range's time are known only at a file's end.
+        let is_by_name = !self.choice.has_threads() && self.from.or(self.to).is_none();
+        self.select(subject, |selection| {
+            if is_by_name
+                && selection.conditions.is_empty()
+                && selection.grouping.is_none()
+                && files.iter().all(|file| can_reread(file))
+                && let Some(report) = fold(files, &selection, check)?
+            {
+                return Ok(report);
+            }
+            let mut tally = RangeTally::default();
+            self.read_selected(files, subject, selection, |file, timeline, selection| {
+                check(file, timeline);
+                tally.add(timeline, selection)
+            })?;
+            Ok(tally.finish())
+        })
+    }
+
+    fn select<T>(
+        &self,
+        subject: Subject,
+        work: impl FnOnce(Selection<'_>) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let (from, to) = (self.from.unwrap_or_default(), self.to.unwrap_or(Duration::MAX));
         if to < from {
             return Err(Usage("--to is before --from".to_owned()).into());
@@ -67,7 +132,7 @@ impl Filters {
             )
             .into());
         }
-        let mut selection = Selection {
+        work(Selection {
             name: &|domain, names| self.choice.keeps_name(domain, names),
             thread: &|thread| self.choice.keeps_thread(thread),
             excludes: &|names| self.choice.excludes(names),
@@ -80,7 +145,16 @@ impl Filters {
                 _ => Naming::Site,
             },
             grouping: self.group_by.as_deref().map(|field| Grouping { field, in_buckets: false }),
-        };
+        })
+    }
+
+    fn read_selected<'f>(
+        &self,
+        files: &'f [PathBuf],
+        subject: Subject,
+        mut selection: Selection<'_>,
+        mut add: impl FnMut(&'f Path, &Timeline, &Selection<'_>),
+    ) -> anyhow::Result<()> {
         let mut survey = Survey::default();
         let mut open = |file: &PathBuf| {
             let timeline = input::timeline(slice::from_ref(file))?;

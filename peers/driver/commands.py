@@ -11,6 +11,15 @@ MILLION = 1_000_000
 READERS: dict[str, Command] = {
     "`report`": [NVTX, "report", "run.nvtx"],
     **{
+        f"`report {flag} {value}`": [NVTX, "report", "run.nvtx", flag, value]
+        for flag, value in (
+            ("--kind", "calls"),
+            ("--kind", "slowest"),
+            ("--kind", "ranks"),
+            ("--group-by", "payload"),
+        )
+    },
+    **{
         f"`export --to {name}`": [NVTX, "export", "run.nvtx", "--to", name, "-o", "out"]
         for name in ("perfetto", "chrome", "ndjson", "folded")
     },

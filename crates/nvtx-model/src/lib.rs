@@ -30,7 +30,7 @@ pub use event::{
 };
 pub use intervals::{Arrow, Label, Order, Point, SpanKey, Spans, Time};
 pub use nvtx_protocol::Payload;
-pub use pairing::{Ownership, TimelineBuilder};
+pub use pairing::{Folding, Ownership, TimelineBuilder};
 pub use place::Place;
 pub use query::{
     Anchor, Call, Counter, CudaCall, Edge, GpuStream, GpuTotals, GpuWork, Mark, Outcome, Process,

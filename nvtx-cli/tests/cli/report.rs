@@ -104,6 +104,16 @@ source_file,source_line
 }
 
 #[test]
+fn a_call_after_many_plain_ranges_is_reported_with_all_of_them() {
+    let plain = trace_of(&Vec::from_iter((0..100).map(|at| ("plain", 2 * at, 2 * at + 1))));
+    let with_calls = Trace::open(calls().path("run.ndjson")).unwrap();
+    let later =
+        with_calls.events().map(|event| Event::new(event.time + 200, event.thread, event.kind));
+    let sandbox = with_trace(&plain.events().chain(later).collect());
+    assert_eq!(column(&sandbox, "--sort count", "ranges", "count"), json!([100, 3, 2]));
+}
+
+#[test]
 fn rows_are_sorted_and_filtered() {
     let (nested, calls) = (nested(), calls());
     let names = |flags| column(&nested, flags, "ranges", "name");

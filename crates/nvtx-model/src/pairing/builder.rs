@@ -17,7 +17,7 @@ use crate::tables::{EdgeRow, LIMIT, OPEN, SpanId, Timeline};
 #[derive(Debug, Default)]
 pub struct TimelineBuilder {
     pub(super) threads: Threads,
-    tracks: Tracks,
+    pub(super) tracks: Tracks,
     /// The ranges and marks that were handed in afterwards.
     deferred: Spans,
 }

@@ -9,6 +9,7 @@ mod builder;
 mod calls;
 mod context;
 mod finish;
+mod folding;
 mod late;
 mod launches;
 mod links;
@@ -22,4 +23,5 @@ mod tracks;
 mod waits;
 
 pub use builder::TimelineBuilder;
+pub use folding::Folding;
 pub use ownership::Ownership;

@@ -164,6 +164,21 @@ impl Sites {
         self.change(span, |own| *own = site);
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub(super) fn template_of(&self, span: &SpanRow) -> Symbol {
+        self.of(span)
+            .schema
+            .map_or_else(Symbol::default, |schema| self.schemas[schema.get()].template)
+    }
+
+    pub(super) fn copy_to(&self, timeline: &mut Timeline) {
+        timeline.sites = self.all.iter().copied().collect();
+        timeline.schemas = self.schemas.iter().cloned().collect();
+    }
+
     pub(super) fn finish(self, timeline: &mut Timeline) {
         timeline.sites = self.all.into_iter().collect();
         timeline.schemas = self.schemas.into_iter().collect();

@@ -36,7 +36,8 @@ pub(super) struct Threads {
     pub outlasting: Vec<SpanId>,
     pub states: Vec<ThreadState>,
     tracks: HashMap<ThreadId, TrackId>,
-    latest: usize,
+    /// The place of the state that was used last.
+    pub latest: usize,
     halves: HashMap<(u32, u64), Half>,
 }
 

@@ -68,6 +68,15 @@ impl Tracks {
         self.clocks.entry(thread).or_default().read(previous, time, cpu, preempted);
     }
 
+    /// Lends the clocks to the threads of `timeline`, or takes them back.
+    pub(super) fn swap_clocks(&mut self, timeline: &mut Timeline) {
+        for thread in &mut timeline.threads {
+            self.clocks
+                .entry(thread.id)
+                .and_modify(|clock| std::mem::swap(clock, &mut thread.clock));
+        }
+    }
+
     pub(super) fn finish(mut self, timeline: &mut Timeline) {
         let Timeline { threads, counters, sources, symbols, .. } = timeline;
         for thread in threads {

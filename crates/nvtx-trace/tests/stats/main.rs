@@ -6,6 +6,7 @@ mod cpu;
 mod critical_path;
 mod exits;
 mod fields;
+mod folding;
 mod gate;
 mod gate_names;
 mod gate_statistics;

@@ -1,6 +1,6 @@
 //! `--kind ranges`.
 
-use nvtx_analysis::{PayloadSum, RangeReport, RangeStats, RangeTally};
+use nvtx_analysis::{PayloadSum, RangeReport, RangeStats};
 
 use super::args::Sort;
 use super::job::{Job, warn_of_left_out, warn_of_missing_launches};
@@ -9,7 +9,7 @@ use crate::labels::{Labels, kind_word};
 use crate::table::{Cell, Columns};
 
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
-    let report = read(job, Subject::Ranges)?;
+    let report = job.args.filters.ranges(&job.files, Subject::Ranges, warn_of_missing_launches)?;
     let mut rows = closed(job, &report);
     let all_time = rows.iter().map(|row| row.exclusive.as_secs_f64()).sum::<f64>().max(1e-9);
     let share = |row: &RangeStats| row.exclusive.as_secs_f64() / all_time;
@@ -79,17 +79,6 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
             row.location.as_ref().map(|&(_, line)| Cell::Id(line.into()))
         });
     job.print(&[table.finish(omitted)])
-}
-
-pub(super) fn read(job: &Job<'_>, subject: Subject) -> anyhow::Result<RangeReport> {
-    let mut tally = RangeTally::default();
-    job.read(subject, |file, timeline, selection| {
-        if subject == Subject::Ranges {
-            warn_of_missing_launches(file, timeline);
-        }
-        tally.add(timeline, selection);
-    })?;
-    Ok(tally.finish())
 }
 
 /// The rows that have a closed range. The unclosed ranges are named on standard error.
