@@ -293,6 +293,17 @@ impl<'a> CudaCall<'a> {
     }
 }
 
+impl Thread<'_> {
+    /// Whether it is in a call of CUDA that waits for a GPU at this time.
+    #[doc(hidden)]
+    pub fn syncs_at(self, time: u64) -> bool {
+        let gpu = &self.timeline.gpu;
+        // A call of the runtime may be around one of the driver.
+        let mut latest = gpu.calls[gpu.calls_of(self.id(), 0, time)].iter().rev().take(2);
+        latest.any(|call| call.is_sync && call.end >= time)
+    }
+}
+
 impl fmt::Debug for GpuWork<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut out = f.debug_struct("GpuWork");

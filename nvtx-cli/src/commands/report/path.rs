@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use nvtx_analysis::{StepKind, critical_path};
+use nvtx_analysis::{StepKind, critical_path, short_kernel_names};
 use nvtx_model::{Call, Range};
 
 use crate::labels::thread_name;
@@ -32,9 +32,13 @@ pub(super) fn steps(call: Call<'_>) -> Vec<Step> {
         place: 0,
         kind: match step.kind {
             StepKind::Queue => "queue",
+            StepKind::Gpu => "gpu",
             _ => "run",
         },
-        name: step.range.map_or("(hidden)", Range::name).to_owned(),
+        name: match step.gpu {
+            Some(work) => short_kernel_names(&[work.name()]).concat(),
+            None => step.range.map_or("(hidden)", Range::name).to_owned(),
+        },
         thread: step.thread.map(thread_name),
         start: step.start - call.start(),
         duration: step.end - step.start,

@@ -109,6 +109,26 @@ fn a_call_has_the_work_of_all_its_tasks_on_any_thread() {
 }
 
 #[test]
+fn the_critical_path_goes_through_the_kernels_that_a_call_waited_for() {
+    let path = |end: u64, more: &str| {
+        let task = Id::new(1, 1, true).0;
+        let mut export = Export::default();
+        export.range(1, [10, end], "read").link(1, 11, "call", 1).link(1, 20, "submit", task);
+        export.link(2, 30, "enter", task).range(2, [31, 60], "task").link(2, 61, "exit", task);
+        let trace = open(export.launch(2, 40, 5).launch(2, 50, 100).with(more));
+        let steps = stats::critical_path(trace.calls().next().unwrap()).into_iter();
+        let shown = steps.map(|step| format!("{:?} {}", step.kind, step.end.as_nanos()));
+        shown.collect::<Vec<_>>().join(", ")
+    };
+    let to_gpu = "Run 20, Queue 31, Run 40, Queue 1040, Gpu 1045, Queue 1050, Gpu 1150";
+    assert_eq!(path(100, ""), to_gpu);
+    assert_eq!(path(2000, ""), "Run 20, Queue 31, Run 60, Run 2000");
+    let sync = "INSERT INTO StringIds VALUES (900099, 'cudaDeviceSynchronize_v3020');
+        INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (70, 1160, 0, (7 << 24) + 1, 60, 900099);";
+    assert_eq!(path(2000, sync), format!("{to_gpu}, Run 2000"));
+}
+
+#[test]
 fn an_async_range_has_the_work_of_its_polls_and_a_plain_one_that_of_its_thread() {
     let id = Id::new(0, 1, false).with(Id::ASYNC).0;
     let mut export = Export::default();
