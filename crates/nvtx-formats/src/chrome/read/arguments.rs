@@ -136,3 +136,10 @@ fn number(json: Json<'_>, type_name: Option<&str>) -> Option<Payload> {
     let mut types = type_name.into_iter().chain(["u64", "i64", "f64"]);
     types.find_map(|type_name| parse_payload(type_name, json))
 }
+
+/// An integer, also after a script has made a float or a string of it.
+pub(super) fn whole<T: TryFrom<i128>>(json: Json<'_>) -> Option<T> {
+    let text = json.text();
+    let float = || text.parse::<f64>().ok().filter(|float| float.is_finite());
+    text.parse().ok().or_else(|| Some(float()? as i128))?.try_into().ok()
+}

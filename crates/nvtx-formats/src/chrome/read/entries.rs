@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use nvtx_model::{Ending, EventKind, Label, Order, Point, Spans, Symbol, ThreadId};
 use nvtx_protocol::link;
 
-use super::arguments::{Arguments, name, samples};
+use super::arguments::{Arguments, name, samples, whole};
 use super::flows::{Flows, Part};
 use super::gpu::{Gpu, LAUNCH_FLOW};
 use super::nesting::WritingOrder;
@@ -255,13 +255,6 @@ impl Entries {
 
 fn at_start(thread: ThreadId) -> Point {
     Point { thread, time: 0, order: Order::default() }
-}
-
-/// An integer, also after a script has made a float or a string of it.
-fn whole<T: TryFrom<i128>>(json: Json<'_>) -> Option<T> {
-    let text = json.text();
-    let float = || text.parse::<f64>().ok().filter(|float| float.is_finite());
-    text.parse().ok().or_else(|| Some(float()? as i128))?.try_into().ok()
 }
 
 fn extension(json: Json<'_>) -> Result<Extension<'_>, String> {

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use nvtx_model::{GpuActivity, GpuKind, NewCudaCall, NewWork, StreamId, ThreadId};
 
+use super::arguments::whole;
 use super::time::time;
 use crate::chrome::extension::Extension;
 use crate::chrome::parse::{Document, Entry, Json};
@@ -112,7 +113,7 @@ fn numbers<const N: usize>(args: Json<'_>, keys: [&str; N]) -> [Option<u64>; N] 
     let mut found = [None; N];
     args.for_each_member(|key, value| {
         if let Some(place) = keys.iter().position(|wanted| key.is(wanted)) {
-            found[place] = value.spelling().parse().ok();
+            found[place] = whole(value);
         }
     });
     found

@@ -107,3 +107,11 @@ fn the_samples_of_hermes_are_counted() {
         ["the file holds 2 samples of call stacks, which are not ranges"]
     );
 }
+
+#[test]
+fn a_kernel_is_one_after_a_script_has_respelled_its_numbers() {
+    let trace = open(
+        r#"[{"ph":"X","cat":"kernel","name":"k","ts":0,"dur":1,"args":{"device":0.0,"stream":"7"}}]"#,
+    );
+    assert!(trace.has_gpu() && trace.ranges().next().is_none());
+}
