@@ -15,7 +15,7 @@ from typing import Any, Self
 PEERS = Path(__file__).resolve().parent.parent
 CHECKOUT = PEERS.parent
 NVTX = CHECKOUT / "target/release/nvtx"
-RECORD = [NVTX, "record", "--force", "-o", "run.nvtx", "--"]
+RECORD: list[str | Path] = [NVTX, "record", "--force", "-o", "run.nvtx", "--"]
 PROFILE = ["nsys", "profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--resolve-symbols=false",
            "--force-overwrite=true", "--output=run", "--export=sqlite"]  # fmt: skip
 
