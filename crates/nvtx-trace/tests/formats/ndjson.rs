@@ -34,6 +34,20 @@ fn a_file_of_version_1_opens_whole() {
     assert_eq!(ndjson(&trace), V1.replace("\"version\":1", "\"version\":2"));
 }
 
+/// What `nvtx export` wrote for the recording beside it.
+#[test]
+fn a_file_of_version_2_opens_whole() {
+    let trace = open(include_str!("../fixtures/v2.ndjson"));
+    let recording = open(include_bytes!("../fixtures/v2.nvtx"));
+    assert_eq!((ndjson(&trace), trace.warnings().len()), (ndjson(&recording), 0));
+    trace.assert_field("write", "mode", "direct");
+    trace.assert_field("write", "retries", 2);
+    trace.assert_count("kernel", 2);
+    trace.assert_counter("queued", [1, 2, -3, 4, 0]);
+    let endings = trace.processes().map(|process| (process.rank(), process.ending().unwrap().1));
+    assert!(endings.eq([(Some(3), Ending::Exited(Some(0))), (Some(3), Ending::Killed(9))]));
+}
+
 /// An event, after its fields.
 fn random_event(random: &mut fastrand::Rng) -> Vec<Event<String>> {
     const EDGES: [u64; 8] =
