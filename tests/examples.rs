@@ -92,7 +92,7 @@ fn the_gate_names_a_task_that_was_slowed() {
         in_folder(&["diff", "base.nvtx", "new.nvtx", "--fail-over", "10%"]).output().unwrap();
     assert_eq!(gate.status.code(), Some(1));
     let message = String::from_utf8(gate.stderr).unwrap();
-    assert!(message.contains("parallel_read:task: inclusive time"), "{message}");
+    assert!(message.contains("parallel_read:task: net inclusive time"), "{message}");
 }
 
 #[test]

@@ -21,9 +21,10 @@ fn the_page_goes_beside_its_trace_and_names_no_folder() {
 
 #[test]
 fn the_page_is_the_one_that_the_library_writes() {
-    let mut expected = Vec::new();
-    trace_of(&[("read", 0, 10)]).write_html("Mine", &mut expected).unwrap();
-    let page = sandbox_with(&["a"]).run(&["view", "a", "--title", "Mine", "-o", "-"]).ok();
+    let (sandbox, mut expected) = (sandbox_with(&["a"]), Vec::new());
+    let timeline = nvtx_trace::Timeline::open(sandbox.path("a")).unwrap();
+    timeline.write_html("Mine", &mut expected).unwrap();
+    let page = sandbox.run(&["view", "a", "--title", "Mine", "-o", "-"]).ok();
     assert!(page.as_bytes() == expected);
 }
 

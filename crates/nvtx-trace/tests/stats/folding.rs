@@ -25,7 +25,7 @@ fn events(seed: u64) -> Vec<Event<&'static str>> {
                 _ if open.is_empty() => {
                     add(EventKind::Push(Attributes::new(
                         "outer",
-                        if seed % 2 == 0 { "main" } else { "step#0" },
+                        if seed.is_multiple_of(2) { "main" } else { "step#0" },
                     )));
                     open.push("outer");
                 }
