@@ -183,8 +183,11 @@ impl Walker {
             quote! {
                 macro_rules! option_env {
                     (#CALL_VARIABLE) => { &*#call };
+                    () => {};
                     ($($other:tt)*) => { #private::option_env!($($other)*) };
                 }
+                // Older compilers would warn that it is unused.
+                option_env!();
             }
         })
     }

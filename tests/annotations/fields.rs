@@ -5,7 +5,7 @@ use std::fmt;
 use std::num::NonZero;
 use std::panic::catch_unwind;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use nvtx_capture::{Payload, Range, Value};
 use nvtx_runtime::{Attributes, Domain, nvtx_mark, nvtx_range, nvtx_scope, nvtx_task};
@@ -171,7 +171,9 @@ fn a_display_that_panics_or_emits_leaves_the_ranges_balanced() {
 
 #[test]
 fn the_plain_api_takes_any_number_of_fields() {
-    let names: Vec<&'static str> = (0..70).map(|index| &*format!("f{index}").leak()).collect();
+    static NAMES: LazyLock<Vec<String>> =
+        LazyLock::new(|| (0..70).map(|index| format!("f{index}")).collect());
+    let names: Vec<_> = NAMES.iter().map(String::as_str).collect();
     let many: Vec<_> = names.iter().zip(0..).map(|(&name, index)| (name, index.into())).collect();
     let few = [("file", "a".into()), ("cached", false.into()), ("size", None::<u8>.into())];
     let trace = trace_of(|| {

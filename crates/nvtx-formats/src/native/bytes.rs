@@ -64,11 +64,11 @@ impl Place {
         let used = (word(header, chunk::USED) & !chunk::SEALED) as usize;
         if size > chunk::MAX_SIZE {
             let limit = chunk::MAX_SIZE >> 20;
-            let cause = format_args!("a chunk is larger than the limit of {limit} MiB");
+            let cause = format!("a chunk is larger than the limit of {limit} MiB");
             return Err(damaged(offset, cause));
         }
         if !size.is_multiple_of(alignment) || !(header.len()..=size).contains(&used) {
-            let cause = format_args!("a chunk of {size} bytes claims to hold {used}");
+            let cause = format!("a chunk of {size} bytes claims to hold {used}");
             return Err(damaged(offset, cause));
         }
         Ok(Self { kind, size, offset: offset + header.len() as u64, len: used - header.len() })
