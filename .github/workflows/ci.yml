@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, .ci/check-memory thread, .ci/check-ranks, .ci/check-spark, .ci/check-install packages]
+        command: [.ci/run, .ci/check-memory thread, .ci/check-ranks, .ci/check-spark, .ci/check-install git, .ci/check-install packages]
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:

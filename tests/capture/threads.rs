@@ -81,7 +81,9 @@ fn a_first_event_in_a_destructor_of_c_does_not_panic() {
         assert_eq!([pthread_key_create(&mut key, farewell), pthread_setspecific(key, 1)], [0, 0]);
     };
     // The C library never runs or frees the destructor that the runtime registers this late.
-    let stderr = in_own_process(&[("LSAN_OPTIONS", "detect_leaks=0")], || {
+    // A sanitizer's own stack for signals would hide that the thread has ended.
+    let options = "detect_leaks=0:use_sigaltstack=0:handle_segv=0:handle_sigbus=0";
+    let stderr = in_own_process(&[("ASAN_OPTIONS", options), ("TSAN_OPTIONS", options)], || {
         let named = thread::Builder::new().name("named".into());
         let ((), trace) =
             capture_all_threads(|| named.spawn(leave_destructor).unwrap().join().unwrap());
