@@ -85,7 +85,7 @@ def idle(bench: Bench) -> Figures:
 def recorded(bench: Bench) -> Figures:
     peers = ["tracy", "tracy_with_value_and_text", "fastrace", "fastrace_with_properties", "puffin"]
     subjects = [FLOOR, *OURS, "task", *peers, "tracing_chrome"]
-    figures = measure(bench, "recorded", 500_000, 20, subjects)
+    figures = measure(bench, "recorded", 200_000, 10, subjects)
     show("Recorded in the process", figures, FLOOR)
     in_file: Figures = {}
     # A run each, so that the file stays small and the kernel does not begin to write it out.
@@ -98,7 +98,7 @@ def recorded(bench: Bench) -> Figures:
 
 def two_threads(bench: Bench) -> None:
     subjects = [FLOOR, "two_threads_floor", "range", "two_threads"]
-    floor, floors, one, two = measure(bench, "recorded", 500_000, 30, subjects).values()
+    floor, floors, one, two = measure(bench, "recorded", 500_000, 10, subjects).values()
     one_in_file, two_in_file = under(bench, RECORD, 500_000, 12, subjects[2:]).values()
     pairs = {
         LABELS[FLOOR]: (floor, floors),

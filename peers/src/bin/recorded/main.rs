@@ -64,4 +64,5 @@ fn main() {
         ("tracing_chrome", Box::new(chrome::round)),
     ]);
     peers::compare(subjects);
+    tracy::disconnect();
 }

@@ -2,9 +2,9 @@
 //! takes no core from it.
 
 use std::ffi::c_int;
-use std::net::TcpStream;
+use std::net::{Shutdown, TcpStream};
 use std::os::fd::AsRawFd;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use peers::functions::work;
@@ -39,10 +39,18 @@ fn connect() -> TcpStream {
     viewer
 }
 
+static VIEWER: OnceLock<TcpStream> = OnceLock::new();
+
+/// At exit, Tracy's client waits for a viewer that is still there.
+pub fn disconnect() {
+    if let Some(viewer) = VIEWER.get() {
+        viewer.shutdown(Shutdown::Both).unwrap();
+    }
+}
+
 pub fn round(calls: u64, function: impl Fn(u64) -> u64) -> Duration {
-    static VIEWER: LazyLock<TcpStream> = LazyLock::new(connect);
     let _client = tracy_client::Client::start();
-    let viewer = VIEWER.as_raw_fd();
+    let viewer = VIEWER.get_or_init(connect).as_raw_fd();
     let took = peers::time(calls, function);
     let mut zones = 0;
     while zones < calls {
