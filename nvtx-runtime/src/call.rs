@@ -30,7 +30,7 @@ impl Call {
     /// Says that this call begins: with the range just opened if `shown`, or else without one.
     pub(crate) fn announce(self, links: &Links, parent: Option<Self>, shown: bool) {
         if shown {
-            links.mark(Link::Call, self.index.into());
+            links.follow(Link::Call, self.index.into());
         } else {
             let parent = parent.map_or(0, |parent| parent.index);
             links.mark(Link::Branch, u64::from(parent) << 32 | u64::from(self.index));

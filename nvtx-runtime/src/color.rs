@@ -17,17 +17,6 @@ pub enum Color {
     Rgb(u32),
 }
 
-/// KvikIO's palette, so that its timelines and ours look alike.
-const PALETTE: [u32; 16] = [
-    0x6AC043, 0xBF49CB, 0x5D974C, 0x6048C2, 0xB3AA47, 0x5C3A71, 0xD48839, 0x6090C2, 0xD34538,
-    0x61B39B, 0xCB4583, 0x395930, 0xB885C7, 0x806633, 0xD38A82, 0x7A3231,
-];
-
-#[inline]
-pub(crate) fn of_call(index: u32) -> u32 {
-    PALETTE[index as usize % PALETTE.len()]
-}
-
 /// Each channel is in the middle of its range, where both black and white text can be read.
 pub(crate) fn of_name(name: &[u8]) -> u32 {
     // FNV alone gives names that differ in their last letter nearly the same colour.

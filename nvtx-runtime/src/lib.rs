@@ -39,6 +39,7 @@
 
 mod attributes;
 mod backend;
+mod bindings;
 mod call;
 mod cold;
 mod cold_box;
@@ -56,6 +57,7 @@ mod range;
 mod registry;
 mod replay;
 mod set;
+mod shortcut;
 mod site;
 mod stack;
 mod task;
@@ -85,6 +87,7 @@ pub mod __private {
     pub use crate::__nvtx_awaited as awaited;
     pub use crate::backend::{OFF, functions};
     pub use crate::call::{CallToken, WrittenIn};
+    pub use crate::counter::CounterSite;
     pub use crate::fields::{Key, NoFields, Record};
     pub use crate::filter::Filter;
     pub use crate::future::{
@@ -95,7 +98,7 @@ pub mod __private {
     pub use crate::payload::{Number, evaluate};
     pub use crate::range::{Details, check_result, if_attached, out_of_line, run_once};
     pub use crate::replay::{domain_handle, pop_with, register_site, sample, with_fields};
-    pub use crate::site::{CounterSite, Name, Site, Spec};
+    pub use crate::site::{Name, Site, Spec};
     pub use crate::stack::Hold;
     pub use crate::task::{IsClosure, IsFuture, IsNeither, Prepared, Probe};
     pub use crate::text::Text;

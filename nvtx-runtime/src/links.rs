@@ -8,36 +8,60 @@ use std::sync::atomic::Ordering::Relaxed;
 use nvtx_protocol::Payload;
 use nvtx_protocol::ext::payload::Data;
 use nvtx_protocol::link::{self, Id, Link};
+use nvtx_protocol::shortcuts::Style;
 use once_cell::race::OnceBox;
 
-use crate::cold;
+use crate::cold::{self, Exclusive};
 use crate::registry::{Event, LiveDomain, Message};
+use crate::shortcut::Shortcut;
 use crate::text::Text;
+
+static LINKS: OnceBox<Links> = OnceBox::new();
 
 pub(crate) struct Links {
     pub(crate) domain: &'static LiveDomain,
     names: [Message<'static>; Link::ALL.len()],
     pub(crate) copy: u32,
+    /// A style that has only the copy.
+    shortcut: Option<Shortcut>,
 }
 
 impl Links {
     #[inline]
     pub(crate) fn get() -> Option<&'static Self> {
-        static LINKS: OnceBox<Links> = OnceBox::new();
-        LINKS.get().or_else(|| {
-            let domain = LiveDomain::named(link::DOMAIN)?;
-            let create = || {
-                let names = Link::ALL.map(|link| domain.register(Text::new(link.name()), None));
-                Box::new(Self { domain, names, copy: new_copy_number() })
-            };
-            let links = cold::once(|| LINKS.get(), |_| LINKS.get_or_init(create))?;
-            report_dropped();
-            Some(links)
-        })
+        LINKS.get().or_else(Self::create)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn create() -> Option<&'static Self> {
+        let domain = LiveDomain::named(link::DOMAIN)?;
+        let create = |only: &Exclusive| {
+            let names = Link::ALL.map(|link| domain.register(Text::new(link.name()), None));
+            let copy = new_copy_number();
+            let shortcut = Shortcut::register(only, domain, Style { copy, ..Style::default() });
+            Box::new(Self { domain, names, copy, shortcut })
+        };
+        let links = cold::once(|| LINKS.get(), |only| LINKS.get_or_init(|| create(only)))?;
+        report_dropped();
+        Some(links)
     }
 
     pub(crate) fn mark(&self, link: Link, value: u64) {
         self.emit(self.names[link as usize], self.copy, Some(value), &[]);
+    }
+
+    /// A link about the event that this thread has just emitted.
+    pub(crate) fn follow(&self, link: Link, value: u64) {
+        self.domain.follow(&event(self.names[link as usize], self.copy, Some(value), &[]));
+    }
+
+    #[inline]
+    pub(crate) fn submit(&self, id: Id) {
+        match self.shortcut {
+            Some(shortcut) => shortcut.submit(self.domain, id),
+            None => self.mark(Link::Submit, id.0),
+        }
     }
 
     /// A link that carries fields in place of a number.
@@ -53,14 +77,13 @@ impl Links {
 
     #[inline]
     fn emit(&self, message: Message<'_>, copy: u32, value: Option<u64>, fields: &[Data]) {
-        let payload = value.map(Payload::U64);
-        self.domain.mark(&Event { message, category: copy, rgb: None, payload, fields });
+        self.domain.mark(&event(message, copy, value, fields));
     }
 
     /// Gives the range just started an id, by which its polls are entered. `call` is an index, or 0.
     pub(crate) fn announce_async(&self, call: u32, polls: bool) -> Id {
         let id = new_id(call, polls).with(Id::ASYNC);
-        self.mark(Link::Async, id.0);
+        self.follow(Link::Async, id.0);
         id
     }
 
@@ -69,6 +92,11 @@ impl Links {
         self.mark(Link::Enter, id.0);
         Entered { links: self, id }
     }
+}
+
+#[inline]
+fn event<'a>(message: Message<'a>, copy: u32, value: Option<u64>, fields: &'a [Data]) -> Event<'a> {
+    Event { message, category: copy, rgb: None, payload: value.map(Payload::U64), fields }
 }
 
 impl fmt::Debug for Links {
@@ -85,7 +113,8 @@ pub(crate) struct Entered {
 
 impl Drop for Entered {
     fn drop(&mut self) {
-        self.links.mark(Link::Exit, self.id.0);
+        let mark = if self.id.has_range() { Links::follow } else { Links::mark };
+        mark(self.links, Link::Exit, self.id.0);
     }
 }
 

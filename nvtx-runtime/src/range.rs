@@ -3,16 +3,20 @@
 use std::fmt::Display;
 
 use nvtx_protocol::Payload;
-use nvtx_protocol::abi::EventAttributes;
+use nvtx_protocol::abi::{self, EventAttributes};
+use nvtx_protocol::shortcuts::RawPayload;
+use nvtx_protocol::{link, shortcuts};
 
 use crate::backend;
 use crate::call::Call;
+use crate::cold::Exclusive;
 use crate::cold_box::ColdDrop;
 use crate::color::{self, Color};
 use crate::fields::{Fallible, Key, Shape, Subject, Values};
 use crate::filter::Level;
 use crate::links::Links;
 use crate::registry::{Event, LiveDomain, Message, Started};
+use crate::shortcut::{self, Shortcut};
 use crate::stack::{Hold, InCall, Pushed, Ticket};
 
 /// What varies between the ranges of one annotation.
@@ -30,6 +34,10 @@ impl Details<'_> {
     #[inline]
     pub fn plain(payload: Option<Payload>) -> Self {
         Self { payload, ..Self::default() }
+    }
+
+    pub(crate) fn from_raw(RawPayload(payload_type, bits): RawPayload) -> Self {
+        Self::plain(Payload::from_raw(payload_type, bits))
     }
 
     /// Lets late values find the range, through what this leaves in `key`.
@@ -51,6 +59,8 @@ pub struct Style<'a> {
     /// Whether a payload stays a plain number, with the fields on a mark after the range. Fields take
     /// its place in the event, and Nsight leaves them out of an export unless it is asked.
     pub(crate) keeps_payload: bool,
+    /// For the ranges of a call or a task that have nothing but a payload.
+    pub(crate) shortcut: Option<Shortcut>,
     color: Option<Color>,
     category: u32,
     shown: bool,
@@ -85,6 +95,7 @@ impl Style<'_> {
             name_rgb: 0,
             shape,
             keeps_payload: false,
+            shortcut: None,
             color,
             category: 0,
             shown: true,
@@ -132,8 +143,29 @@ impl Style<'_> {
     }
 
     /// Opens a call.
+    #[inline]
     pub fn call(&self, details: Details<'_>, hold: Hold) -> Option<ColdDrop<OpenCall>> {
-        let (links, call) = (Links::get()?, Call::next(self.domain));
+        match (&details.values, hold) {
+            (None, Hold::Tight) => self.plain_call(shortcut::raw(details.payload)),
+            _ => self.any_call(Call::next(self.domain), details, hold),
+        }
+    }
+
+    fn plain_call(&self, payload: RawPayload) -> Option<ColdDrop<OpenCall>> {
+        let (domain, call) = (self.domain, Call::next(self.domain));
+        let push = |by: Shortcut| Ticket::push_by(domain, || by.call(domain, call.index, payload));
+        let Some(range) = self.shortcut.and_then(push).map(Pushed::new) else {
+            return self.any_call(call, Details::from_raw(payload), Hold::Tight);
+        };
+        Some(ColdDrop::new(OpenCall {
+            range: Some(range),
+            _current: InCall::new(call, Hold::Tight),
+        }))
+    }
+
+    #[inline(never)]
+    fn any_call(&self, call: Call, details: Details<'_>, hold: Hold) -> Option<ColdDrop<OpenCall>> {
+        let links = Links::get()?;
         let range = self.push_in(Some(call), details, hold).map(Pushed::new);
         call.announce(links, Call::current(), self.shown);
         Some(ColdDrop::new(OpenCall { range, _current: InCall::new(call, hold) }))
@@ -143,6 +175,19 @@ impl Style<'_> {
     pub(crate) fn constant_attributes(&self) -> Option<EventAttributes> {
         let varies = matches!(self.color, Some(Color::Auto | Color::Inherit));
         self.emit(|| None, Details::default(), |event| event.encode()).filter(|_| !varies)
+    }
+
+    /// Tells the recorder of this style, if that is the tool and the name is registered.
+    pub(crate) fn register_shortcut(&mut self, only: &Exclusive, links: &Links) {
+        let Message::Registered(name @ 1..) = self.name else { return };
+        let color = self.color.map_or(0, |color| match color {
+            Color::Auto | Color::Inherit => shortcuts::Style::COLOR_OF_CALL,
+            Color::ByName => abi::OPAQUE | self.name_rgb,
+            Color::Rgb(rgb) => abi::OPAQUE | rgb,
+        });
+        let (category, copy) = (self.category, links.copy);
+        let style = shortcuts::Style { domain: self.domain.handle, name, category, color, copy };
+        self.shortcut = Shortcut::register(only, self.domain, style);
     }
 
     pub(crate) fn push_in(
@@ -192,7 +237,7 @@ impl Style<'_> {
         let message = values.and_then(Values::name).map_or(self.name, Message::Inline);
         let rgb = self.color.and_then(|color| match (color, message) {
             (Color::Rgb(rgb), _) => Some(rgb),
-            (Color::Auto | Color::Inherit, _) => Some(color::of_call(call()?.index)),
+            (Color::Auto | Color::Inherit, _) => Some(link::color_of_call(call()?.index)),
             (Color::ByName, Message::Inline(text)) => {
                 Some(color::of_name(text.as_str().as_bytes()))
             }

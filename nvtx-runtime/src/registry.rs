@@ -54,7 +54,7 @@ impl Event<'_> {
             Message::Registered(handle) => (abi::MESSAGE_REGISTERED, handle),
             Message::Inline(text) => (abi::MESSAGE_ASCII, text.as_ptr().expose_provenance()),
         };
-        let argb = self.rgb.map(|rgb| 0xFF00_0000 | rgb);
+        let argb = self.rgb.map(|rgb| abi::OPAQUE | rgb);
         let mut encoded =
             EventAttributes::new(message_type, message, self.category, argb, self.payload);
         if !self.fields.is_empty() {
@@ -124,6 +124,14 @@ impl LiveDomain {
         unsafe { (self.tool.core.mark)(self.handle, &event.encode()) };
     }
 
+    /// A mark right after another event of this thread, whose time it may take.
+    #[inline]
+    pub(crate) fn follow(&self, event: &Event<'_>) {
+        let mark = self.tool.shortcuts.map_or(self.tool.core.mark, |shortcuts| shortcuts.follow);
+        // SAFETY: the handles are the tool's, and the attributes and their text outlive the call.
+        unsafe { mark(self.handle, &event.encode()) };
+    }
+
     /// # Safety
     /// `attributes` must be an encoded [`Event`] that is still alive.
     #[inline]
@@ -156,9 +164,9 @@ pub(crate) fn register(
 ) -> Handle {
     // SAFETY: the handle is the tool's, and the texts outlive the call.
     unsafe {
-        match tool.register_site.zip(place) {
-            Some((site, (file, line))) => {
-                site(domain, name.as_ptr(), Text::new(file).as_ptr(), line)
+        match tool.shortcuts.zip(place) {
+            Some((shortcuts, (file, line))) => {
+                (shortcuts.register_site)(domain, name.as_ptr(), Text::new(file).as_ptr(), line)
             }
             None => (tool.core.register_string)(domain, name.as_ptr()),
         }

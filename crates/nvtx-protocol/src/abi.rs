@@ -11,6 +11,8 @@ pub const INJECTION_PATH: &str = "NVTX_INJECTION64_PATH";
 
 /// `NVTX_COLOR_ARGB`.
 pub const COLOR_ARGB: i32 = 1;
+/// The alpha of each colour that this project sends.
+pub const OPAQUE: u32 = 0xFF00_0000;
 /// `NVTX_MESSAGE_TYPE_ASCII`, which is UTF-8 in practice.
 pub const MESSAGE_ASCII: i32 = 1;
 /// `NVTX_MESSAGE_TYPE_UNICODE`.
@@ -164,21 +166,6 @@ pub enum Core2 {
 impl Core2 {
     pub const MODULE: c_int = 5;
 }
-
-/// The callback ids of a module of this project's own, which only its recorder asks for.
-#[derive(Clone, Copy, Debug)]
-pub enum Sites {
-    /// [`RegisterSite`].
-    Register = 1,
-}
-
-impl Sites {
-    pub const MODULE: c_int = 0x5253;
-}
-
-/// Registers a name with the place in the source that uses it. Each place gets a handle of its own.
-pub type RegisterSite =
-    unsafe extern "C" fn(Handle, name: *const c_char, file: *const c_char, line: u32) -> Handle;
 
 /// The calls that this project's client makes.
 #[derive(Clone, Copy, Debug)]

@@ -20,6 +20,8 @@ pub mod link;
 mod payload;
 #[doc(hidden)]
 pub mod record;
+#[doc(hidden)]
+pub mod shortcuts;
 
 pub use payload::Payload;
 

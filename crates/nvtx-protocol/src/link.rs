@@ -1,4 +1,4 @@
-//! The marks that tie tasks to calls. `docs/formats.md` describes the protocol.
+//! The marks that tie tasks to calls. `docs/protocol.md` describes the protocol.
 //!
 //! A mark's name says what happened, its payload to whom, and its category in which copy of the
 //! runtime.
@@ -11,6 +11,18 @@ pub const GUARD: u64 = 1;
 
 /// What the name of a [`Link::Name`] mark begins with.
 pub const NAME_PREFIX: &str = "name ";
+
+/// KvikIO's palette, so that its timelines and ours look alike.
+const PALETTE: [u32; 16] = [
+    0x6AC043, 0xBF49CB, 0x5D974C, 0x6048C2, 0xB3AA47, 0x5C3A71, 0xD48839, 0x6090C2, 0xD34538,
+    0x61B39B, 0xCB4583, 0x395930, 0xB885C7, 0x806633, 0xD38A82, 0x7A3231,
+];
+
+/// The `0xRRGGBB` of the call with this index, and of its tasks.
+#[inline]
+pub const fn color_of_call(index: u32) -> u32 {
+    PALETTE[index as usize % PALETTE.len()]
+}
 
 /// What a link mark says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,7 +16,7 @@ pub const MAX_PAYLOADS: usize = 64 << 20;
 pub const LOCAL_TEXT: u32 = 1 << 31;
 /// How many such places there are.
 pub const TEXT_PLACES: usize = 128;
-/// The largest domain id. 0 is the default domain.
+/// The largest id of a domain or a style. 0 is the default domain.
 pub const MAX_DOMAIN: u32 = u32::MAX >> Head::DOMAIN_SHIFT;
 /// Set in a tail's length if its bytes came in the `Part` records before it.
 pub const IN_PARTS: u32 = 1 << 31;
@@ -74,6 +74,12 @@ kinds! {
     Deferred = 11,
     /// Scope; such events and what they point to, as two payloads.
     DeferredBatch = 12,
+    /// Job id. The head has a style in place of a domain, as have the next two.
+    Submit = 13,
+    /// Job id, and perhaps a payload's type and bits: an `enter` mark and a push.
+    Run = 14,
+    /// Job id: a pop and an `exit` mark.
+    Leave = 15,
     /// Category; its name.
     NameCategory = 16,
     /// Thread id; its name.
@@ -86,6 +92,8 @@ kinds! {
     CreateResource = 20,
     /// Resource id.
     DestroyResource = 21,
+    /// Style, index, and perhaps a payload's type and bits: a push and a `call` mark.
+    Call = 22,
     /// The clock's full value, where a difference would not fit.
     Time = 32,
     /// Process id, thread id, image: whose records follow.
@@ -110,6 +118,8 @@ kinds! {
     SyncClocks = 42,
     /// String id, line; the source file of the ranges that have that string as their name.
     DefineSite = 43,
+    /// Id, name, category, colour, copy: a [`Style`](crate::shortcuts::Style) in the head's domain.
+    DefineStyle = 44,
     /// Nothing; a key, `=` and a value that describe the recording.
     Source = 48,
     /// Process id, its parent's, rank, number of ranks; its name.
@@ -180,20 +190,28 @@ impl Head {
         Kind::numbered(self.number())
     }
 
-    /// Whether it stands for a call of the program, so that to skip it is to lose one.
-    pub const fn is_event(self) -> bool {
-        self.number() < Kind::Time as u32
+    /// How many NVTX calls of the program it stands for, which to skip it is to lose.
+    pub const fn events(self) -> u64 {
+        match self.kind() {
+            Some(Kind::Run | Kind::Leave | Kind::Call) => 2,
+            _ => (self.number() < Kind::Time as u32) as u64,
+        }
     }
 
     /// Whether a timeline shows it at the record's own time.
     #[inline]
     pub const fn is_instant(self) -> bool {
-        self.number() <= Kind::NoSample as u32
+        self.is_timed()
+            && !matches!(
+                self.kind(),
+                Some(Kind::SampleBatch | Kind::Deferred | Kind::DeferredBatch)
+            )
     }
 
     /// Whether it stands for something that a timeline shows.
+    #[inline]
     pub const fn is_timed(self) -> bool {
-        self.number() < Kind::NameCategory as u32
+        self.number() < Kind::NameCategory as u32 || self.number() == Kind::Call as u32
     }
 
     #[inline]

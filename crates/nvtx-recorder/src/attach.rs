@@ -4,13 +4,14 @@ use std::ffi::{c_char, c_int, c_void};
 use std::io::Write;
 use std::ptr;
 
-use nvtx_protocol::abi::{self, CallbacksTable, Core, Core2, GetExportTable, Sites, VersionTable};
+use nvtx_protocol::abi::{self, CallbacksTable, Core, Core2, GetExportTable, VersionTable};
 use nvtx_protocol::ext::ModuleInfo;
 use nvtx_protocol::ext::counter::{self, Slot as Counter};
 use nvtx_protocol::ext::payload::{self, Slot as Payload};
+use nvtx_protocol::shortcuts;
 
 use crate::arguments::{Wide, array};
-use crate::callbacks::{clocks, core, counters, payloads};
+use crate::callbacks::{self, clocks, core, counters, payloads};
 use crate::clock::Clock;
 use crate::heap::hub;
 use crate::mode::Flag;
@@ -140,11 +141,12 @@ unsafe fn attach(
         Destroy => core::destroy_domain,
         Initialize => core::initialize,
     };
+    let own = [(shortcuts::SLOT, (&raw const callbacks::shortcuts::ALL).cast())];
     // SAFETY: each callback has the signature that NVTX gives its id.
     unsafe {
         fill(callbacks, Core::MODULE, &first);
         fill(callbacks, Core2::MODULE, &second);
-        fill(callbacks, Sites::MODULE, &table! { Sites: Register => core::register_site });
+        fill(callbacks, shortcuts::MODULE, &own);
     }
     1
 }

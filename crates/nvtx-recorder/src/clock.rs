@@ -92,11 +92,11 @@ impl Clock {
     }
 }
 
-/// Marks order a task after its submit, and a range may end on another thread than it started on, so
+/// A task must begin after its submit, and a range may end on another thread than it started on, so
 /// those times must not run ahead.
 #[inline]
 pub(crate) fn needs_order(kind: Kind) -> bool {
-    matches!(kind, Kind::Mark | Kind::End)
+    matches!(kind, Kind::Mark | Kind::Run | Kind::End)
 }
 
 #[cfg(target_arch = "x86_64")]

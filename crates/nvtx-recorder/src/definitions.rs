@@ -4,12 +4,13 @@
 use std::hash::{DefaultHasher, Hasher};
 
 use nvtx_protocol::record::{self, Kind};
+use nvtx_protocol::shortcuts::Style;
 use nvtx_protocol::{chunk, ext};
 
+use crate::arguments::{domain_id, string_id};
 use crate::bytes::{Bytes, Tail, Text};
 use crate::chunk::Request;
 use crate::clock::Clock;
-use crate::followers;
 use crate::local::Local;
 use crate::store::{Numbered, STORE, Store};
 use crate::sys::sync::{Lock, Undisturbed};
@@ -77,16 +78,13 @@ pub(crate) fn domain(name: Text<'_>) -> u64 {
     define_once(fingerprint(Kind::DefineDomain, [0; 2], &name), |defining| {
         let id = defining.store.next_id(Numbered::Domain, record::MAX_DOMAIN)?;
         defining.write(Record::plain(Kind::DefineDomain, id, []), &name)?;
-        followers::note_domain(name, id);
         Some(id.into())
     })
 }
 
 pub(crate) fn string(text: Text<'_>) -> u64 {
     define_once(fingerprint(Kind::DefineString, [0; 2], &text), |defining| {
-        let id = defining.new_string(text)?;
-        followers::note_string(text, id);
-        Some(id.into())
+        defining.new_string(text).map(u64::from)
     })
 }
 
@@ -96,6 +94,15 @@ pub(crate) fn site(name: Text<'_>, file: Text<'_>, line: u32) -> u64 {
     define_once(fingerprint(Kind::DefineSite, [of_file, line.into()], &name), |defining| {
         let id = defining.new_string(name)?;
         defining.write(Record::plain(Kind::DefineSite, 0, [id, line]), &file).map(|()| id.into())
+    })
+}
+
+pub(crate) fn style(&Style { domain, name, category, color, copy }: &Style) -> u64 {
+    define(|defining| {
+        let id = defining.store.next_id(Numbered::Style, record::MAX_DOMAIN)?;
+        let fields = [id, string_id(name), category, color, copy];
+        defining.room(0)?.event(Record::plain(Kind::DefineStyle, domain_id(domain), fields));
+        Some(id.into())
     })
 }
 

@@ -30,7 +30,6 @@ mod supported {
     pub(crate) mod definitions;
     pub(crate) mod endings;
     pub(crate) mod fill;
-    pub(crate) mod followers;
     pub(crate) mod fork;
     pub mod heap;
     pub(crate) mod local;

@@ -30,6 +30,7 @@ pub(crate) enum Numbered {
     String,
     /// A schema, enum, counter, scope or clock.
     Extension,
+    Style,
 }
 
 impl Store {
@@ -71,7 +72,7 @@ impl Store {
 
     /// An id that has not been given out, from 1 up to `limit`.
     pub(crate) fn next_id(&self, of: Numbered, limit: u32) -> Option<u32> {
-        static LAST_IDS: [AtomicU32; 3] = [const { AtomicU32::new(0) }; 3];
+        static LAST_IDS: [AtomicU32; 4] = [const { AtomicU32::new(0) }; 4];
         let last_ids = match self {
             Self::Heap => &LAST_IDS,
             Self::Pool(client) => client.last_ids(),
@@ -80,10 +81,10 @@ impl Store {
         last_ids[of as usize].fetch_update(Relaxed, Relaxed, next).ok().map(|last| last + 1)
     }
 
-    pub(crate) fn count_lost(&self) {
+    pub(crate) fn count_lost(&self, events: u64) {
         match self {
-            Self::Heap => _ = hub::LOST.fetch_add(1, Relaxed),
-            Self::Pool(client) => client.count_lost(),
+            Self::Heap => _ = hub::LOST.fetch_add(events, Relaxed),
+            Self::Pool(client) => client.count_lost(events),
         }
     }
 

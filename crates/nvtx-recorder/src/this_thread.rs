@@ -10,7 +10,7 @@ use nvtx_protocol::record::{Kind, WORD};
 
 use crate::bytes::{Bytes, Tail, Words};
 use crate::chunk::Request;
-use crate::clock::Clock;
+use crate::clock::{Clock, needs_order};
 use crate::heap::hub;
 use crate::local::Local;
 use crate::mode::Flag;
@@ -100,7 +100,7 @@ pub(crate) fn try_follow<const N: usize>(event: Record<N>) -> Option<()> {
 #[inline(always)]
 pub(crate) fn record(ticks: impl Fn() -> u64, extra: usize, write: impl FnOnce(Room<'_>)) {
     if write_if_possible(ticks, extra, write).is_none() {
-        count_lost();
+        count_lost(1);
     }
 }
 
@@ -129,10 +129,30 @@ fn write_if_possible(
 /// Writes a record that has its tail with it, now. It is counted as lost only if it is an event.
 pub(crate) fn record_with<const N: usize>(record: Record<N>, tail: &Tail<'_, impl Bytes + ?Sized>) {
     let write = |room: Room<'_>| room.event_with(record, tail);
-    if write_if_possible(|| Clock::in_use().now(), tail.len, write).is_none()
-        && record.head.is_event()
-    {
-        count_lost();
+    if write_if_possible(|| Clock::in_use().now(), tail.len, write).is_none() {
+        count_lost(record.head.events());
+    }
+}
+
+/// Records an event that has neither text nor a tail.
+#[inline(always)]
+pub(crate) fn record_fields<const N: usize>(kind: Kind, domain: u32, fields: [u32; N]) {
+    #[inline(never)]
+    fn in_any_case<const N: usize>(kind: Kind, domain: u32, fields: [u32; N]) {
+        if !is_recording() {
+            return;
+        }
+        let now = || Clock::in_use().stamp(needs_order(kind));
+        // A range that closes must not include the wait for a new chunk either.
+        let before = (!matches!(kind, Kind::Run | Kind::Call)).then(now);
+        let event = Record::plain(kind, domain, fields);
+        if write_if_possible(|| before.unwrap_or_else(now), 0, |room| room.event(event)).is_none() {
+            count_lost(event.head.events());
+        }
+    }
+
+    if try_record(needs_order(kind), Record::plain(kind, domain, fields)).is_none() {
+        in_any_case(kind, domain, fields);
     }
 }
 
@@ -165,9 +185,9 @@ fn record_cpu_time(local: &Local, writer: &mut Writer, ticks: u64) {
 }
 
 #[cold]
-fn count_lost() {
+fn count_lost(events: u64) {
     if let Some(store) = STORE.get() {
-        store.count_lost();
+        store.count_lost(events);
     }
 }
 

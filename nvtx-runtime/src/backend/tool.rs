@@ -1,13 +1,15 @@
 //! What a tool can be asked to do.
 
-use nvtx_protocol::abi::{Functions, RegisterSite};
+use nvtx_protocol::abi::Functions;
 use nvtx_protocol::ext::{counter, payload};
+use nvtx_protocol::shortcuts::Shortcuts;
 
 /// An attached tool. Every tool takes the core's calls, if only to ignore them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tool {
     pub(crate) core: Functions,
-    pub(crate) register_site: Option<RegisterSite>,
+    /// Only this project's recorder has them.
+    pub(crate) shortcuts: Option<&'static Shortcuts>,
     pub(crate) payloads: Option<Payloads>,
     pub(crate) counters: Option<Counters>,
 }

@@ -111,6 +111,15 @@ impl Shape {
         title: Title<'_>,
         names: impl Iterator<Item = &'a str> + Clone,
     ) -> Option<&'static Self> {
+        Self::during(None, title, names)
+    }
+
+    /// The same, in a cold `step` if one is under way.
+    pub(crate) fn during<'a>(
+        step: Option<&Exclusive>,
+        title: Title<'_>,
+        names: impl Iterator<Item = &'a str> + Clone,
+    ) -> Option<&'static Self> {
         static SHAPES: Set<Shape> = Set::new();
         let (title, word, place) = match title {
             Title::Site(name, place) => (name, "site", Some(place)),
@@ -135,7 +144,11 @@ impl Shape {
             let names = names.clone().map(Box::from).collect();
             SHAPES.insert(only, hash, Self { title, origin, names, layouts: Set::new() })
         };
-        cold::once(|| SHAPES.find(hash, is_it), create)
+        let find = || SHAPES.find(hash, is_it);
+        match step {
+            Some(only) => find().or_else(|| Some(create(only))),
+            None => cold::once(find, create),
+        }
     }
 
     /// The payloads that values of these kinds make in `domain`; none if the tool takes none.

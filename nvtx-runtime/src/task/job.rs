@@ -4,13 +4,15 @@ use std::num::NonZeroUsize;
 
 use nvtx_protocol::Payload;
 use nvtx_protocol::link::Id;
+use nvtx_protocol::shortcuts::RawPayload;
 
 use crate::call::Call;
 use crate::cold_box::ColdDrop;
 use crate::links::{Entered, Links};
 use crate::range::{Details, OpenCall, Style};
+use crate::shortcut::{self, Shortcut};
 use crate::site::Binding;
-use crate::stack::{Hold, InCall, Pushed};
+use crate::stack::{Hold, InCall, Pushed, Ticket};
 use crate::token::{self, TwoWords};
 
 /// A wrapped closure.
@@ -23,10 +25,32 @@ pub struct Job {
 /// One run of a wrapped closure. The fields close in this order.
 #[derive(Debug)]
 pub struct Run {
-    _range: Option<Pushed>,
-    _own_call: Option<ColdDrop<OpenCall>>,
+    _shown: Shown,
     _current: InCall,
-    _entered: Entered,
+}
+
+/// How the tool was told of a run.
+#[derive(Debug)]
+enum Shown {
+    AtOnce { _run: ShortRun },
+    InSteps { _range: Option<Pushed>, _own_call: Option<ColdDrop<OpenCall>>, _entered: Entered },
+}
+
+/// A run that the recorder was told of in one call, and so ends in one.
+#[derive(Debug)]
+struct ShortRun {
+    range: Option<Ticket>,
+    shortcut: Shortcut,
+    id: Id,
+}
+
+impl Drop for ShortRun {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(range) = self.range.take() {
+            range.close_by(|| self.shortcut.leave(self.id));
+        }
+    }
 }
 
 impl Job {
@@ -37,9 +61,32 @@ impl Job {
     }
 
     /// Begins a run.
+    #[inline]
+    pub fn run(self, details: Details<'_>) -> Option<ColdDrop<Run>> {
+        match details.values {
+            None => self.plain_run(shortcut::raw(details.payload)),
+            Some(_) => self.any_run(details),
+        }
+    }
+
     #[cold]
     #[inline(never)]
-    pub fn run(self, details: Details<'_>) -> Option<ColdDrop<Run>> {
+    fn plain_run(self, payload: RawPayload) -> Option<ColdDrop<Run>> {
+        let (style @ &Style { domain, .. }, id) = (self.style(), self.id);
+        let run = |shortcut: Shortcut| {
+            let range = Ticket::push_by(domain, || shortcut.run(domain, id, payload))?;
+            Some(ShortRun { range: Some(range), shortcut, id })
+        };
+        let Some(run) = style.shortcut.filter(|_| !style.opens_call()).and_then(run) else {
+            return self.any_run(Details::from_raw(payload));
+        };
+        let current = InCall::new(self.call(), Hold::Tight);
+        Some(ColdDrop::new(Run { _shown: Shown::AtOnce { _run: run }, _current: current }))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn any_run(self, details: Details<'_>) -> Option<ColdDrop<Run>> {
         let style = self.style();
         let entered = Links::get()?.enter(self.id);
         let current = InCall::new(self.call(), Hold::Tight);
@@ -49,8 +96,8 @@ impl Job {
             let payload = self.payload(details.payload);
             (style.push(Details { payload, ..details }, Hold::Tight), None)
         };
-        let run = Run { _range: range, _own_call: own_call, _current: current, _entered: entered };
-        Some(ColdDrop::new(run))
+        let shown = Shown::InSteps { _range: range, _own_call: own_call, _entered: entered };
+        Some(ColdDrop::new(Run { _shown: shown, _current: current }))
     }
 
     pub(super) fn call(self) -> Call {

@@ -1,7 +1,7 @@
 //! A job that is being wrapped.
 
 use nvtx_protocol::Payload;
-use nvtx_protocol::link::{Id, Link};
+use nvtx_protocol::link::Id;
 
 use super::carried::Carried;
 use super::job::Job;
@@ -19,8 +19,8 @@ use crate::{backend, cold};
 #[derive(Debug)]
 pub struct Prepared {
     binding: &'static Binding,
-    links: &'static Links,
-    call: Option<Call>,
+    /// The index of its call, or 0.
+    call: u32,
     payload: Option<Payload>,
     values: Option<ColdBox<Values>>,
     key: Option<Key>,
@@ -41,20 +41,15 @@ impl Site {
             site: &'static Site,
             constant: Option<&'static str>,
             written_in: Option<&CallToken>,
-        ) -> Option<Prepared> {
+        ) -> Option<(&'static Binding, u32)> {
             let call = written_in.and_then(Token::get).or_else(Call::current);
-            let binding = site.bind_in(call.map(|call| call.domain), constant)?;
-            Some(Prepared {
-                binding,
-                links: Links::get()?,
-                call,
-                payload: None,
-                values: None,
-                key: None,
-            })
+            let binding = site.bind_task(call.map(|call| call.domain), constant)?;
+            Some((binding, call.map_or(0, |call| call.index)))
         }
 
-        if backend::may_be_attached() { attached(self, constant, written_in) } else { None }
+        let (binding, call) =
+            backend::may_be_attached().then(|| attached(self, constant, written_in))??;
+        Some(Prepared { binding, call, payload: None, values: None, key: None })
     }
 }
 
@@ -90,54 +85,69 @@ impl Prepared {
     pub fn submit_closure(prepared: Option<Self>) -> &'static Token<Job> {
         #[cold]
         #[inline(never)]
-        fn attached(prepared: Prepared) -> &'static Token<Job> {
-            let job = prepared.submit(0);
-            // A long text may be gone when the job runs, so a trace is told of it now.
-            if let Some(mut values) = prepared.values.filter(|values| Carried::may_lose(values)) {
-                if let Some(name) = values.name() {
-                    prepared.links.name(job.id, name);
-                }
-                Subject::Linked(job.id).give(&mut values);
+        fn attached(
+            binding: &'static Binding,
+            call: u32,
+            values: Option<ColdBox<Values>>,
+        ) -> &'static Token<Job> {
+            let Some(links) = Links::get() else { return Token::new(None) };
+            let job = submit(links, binding, call, 0);
+            if let Some(values) = values {
+                tell_long_texts(links, job.id, values);
             }
             Token::new(Some(job))
         }
 
         // With a constant on this path, a closure that is inlined does not test its token again.
-        prepared.map_or(Token::new(None), attached)
+        prepared.map_or(Token::new(None), |it| attached(it.binding, it.call, it.values))
     }
 
     /// Finishes wrapping a future.
     #[inline]
     pub fn submit_future(prepared: Option<Self>) -> Tracked {
+        #[cold]
         #[inline(never)]
-        fn attached(mut prepared: Prepared) -> ColdBox<Tracker> {
-            let style = prepared.style();
+        fn attached(Prepared { binding, call, payload, values, key }: Prepared) -> Tracked {
+            let (links, style) = (Links::get()?, &binding.style);
+            let mut call = binding.call_domain.map(|domain| Call { index: call, domain });
             // No one range lasts as long as the future, so its call has none.
-            if style.opens_call() && prepared.call.is_some() {
-                let call = Call::next(style.domain);
-                call.announce(prepared.links, prepared.call.replace(call), false);
+            if style.opens_call() && call.is_some() {
+                let own = Call::next(style.domain);
+                own.announce(links, call.replace(own), false);
             }
-            let job = prepared.submit(Id::FUTURE);
-            let Prepared { links, call, payload, values, key, .. } = prepared;
+            let job = submit(links, binding, call.map_or(0, |call| call.index), Id::FUTURE);
             if values.as_ref().is_some_and(|values| values.is_incomplete) {
                 cold::count_dropped(1);
                 links::report_dropped();
             }
             let look = Look { style, payload: job.payload(payload), values, key };
-            Tracker::task(links, look, job.id, call.unwrap_or_else(|| job.call()))
+            Some(Tracker::task(links, look, job.id, call.unwrap_or_else(|| job.call())))
         }
 
-        prepared.map(attached)
+        prepared.and_then(attached)
     }
+}
 
-    fn submit(&self, flags: u32) -> Job {
-        let style = self.style();
-        let id = match self.call {
-            Some(call) => links::new_id(call.index, style.is_shown()),
-            None => Id::new(Call::next(style.domain).index, Id::FOUNDER, style.is_shown()),
-        };
-        let id = id.with(flags | if self.binding.has_payload { Id::OWN_PAYLOAD } else { 0 });
-        self.links.mark(Link::Submit, id.0);
-        Job { binding: self.binding, id }
+/// Gives a job its id in the call with this index, or else in one of its own.
+#[inline(always)]
+fn submit(links: &Links, binding: &'static Binding, call: u32, flags: u32) -> Job {
+    let style = &binding.style;
+    let id = match call {
+        0 => Id::new(Call::next(style.domain).index, Id::FOUNDER, style.is_shown()),
+        _ => links::new_id(call, style.is_shown()),
+    };
+    let id = id.with(flags | if binding.has_payload { Id::OWN_PAYLOAD } else { 0 });
+    links.submit(id);
+    Job { binding, id }
+}
+
+/// A long text may be gone when the job runs, so a trace is told of it when the job is wrapped.
+#[inline(never)]
+fn tell_long_texts(links: &Links, id: Id, mut values: ColdBox<Values>) {
+    if Carried::may_lose(&values) {
+        if let Some(name) = values.name() {
+            links.name(id, name);
+        }
+        Subject::Linked(id).give(&mut values);
     }
 }

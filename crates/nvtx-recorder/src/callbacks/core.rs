@@ -1,6 +1,6 @@
 //! The calls of NVTX's core.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_int, c_void};
 
 use nvtx_protocol::abi::{EventAttributes, Handle, ResourceAttributes};
 use nvtx_protocol::record::Kind;
@@ -72,10 +72,6 @@ callbacks! {
 
     fn register_string<C>(_domain: Handle, text: *const C) -> Handle {
         definitions::string(C::read(text)) as Handle
-    }
-
-    fn register_site(_domain: Handle, name: *const c_char, file: *const c_char, line: u32) -> Handle {
-        definitions::site(c_char::read(name), c_char::read(file), line) as Handle
     }
 
     fn create_domain<C>(name: *const C) -> Handle {

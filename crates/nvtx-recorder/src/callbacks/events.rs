@@ -12,9 +12,8 @@ use super::payload_list::Payloads;
 use crate::arguments::{self, Character, Versioned, domain_id, string_id};
 use crate::bytes::Tail;
 use crate::clock::{Clock, needs_order};
-use crate::followers;
 use crate::this_thread::{
-    is_recording, prepare_tail, record, try_follow, try_record, try_record_with,
+    is_recording, prepare_tail, record, record_fields, try_follow, try_record, try_record_with,
 };
 use crate::writer::{Record, Room, halves};
 
@@ -89,17 +88,29 @@ pub(super) unsafe fn record_attributes(
             if event.payload_type == PAYLOAD_TYPE {
                 return record_with_fields(kind, domain, event, id);
             }
-            let name = string_id(event.message);
-            let record = encode(kind, domain, event, name, id);
-            let follows =
-                kind == Kind::Mark && followers::includes(domain_id(domain), name, event.payload);
-            let recorded =
-                if follows { try_follow(record) } else { try_record(needs_order(kind), record) };
-            if recorded.is_some() {
+            let record = encode(kind, domain, event, string_id(event.message), id);
+            if try_record(needs_order(kind), record).is_some() {
                 return;
             }
         }
         record_any_attributes(kind, domain, given, id);
+    }
+}
+
+/// Records a mark at the time of the event before it, or else as any other.
+#[inline(always)]
+pub(super) unsafe fn record_follower(domain: Handle, given: *const EventAttributes) {
+    // SAFETY: by NVTX's contract the attributes are null or readable.
+    unsafe {
+        let is_plain = |event: &&EventAttributes| {
+            event.message_type == abi::MESSAGE_REGISTERED && event.payload_type != PAYLOAD_TYPE
+        };
+        let follow = |event: &EventAttributes| {
+            try_follow(encode(Kind::Mark, domain, event, string_id(event.message), None))
+        };
+        if EventAttributes::in_place(given).filter(is_plain).and_then(follow).is_none() {
+            record_any_attributes(Kind::Mark, domain, given, None);
+        }
     }
 }
 
@@ -182,18 +193,7 @@ pub(super) unsafe fn record_text<C: Character>(kind: Kind, text: *const C, id: O
 
 #[inline(always)]
 pub(super) fn record_plain<const N: usize>(kind: Kind, domain: Handle, fields: [u32; N]) {
-    #[inline(never)]
-    fn in_any_case<const N: usize>(kind: Kind, domain: Handle, fields: [u32; N]) {
-        if is_recording() {
-            // A range that closes must not include the wait for a new chunk either.
-            let ticks = Clock::in_use().stamp(needs_order(kind));
-            record(|| ticks, 0, |room| room.event(Record::plain(kind, domain_id(domain), fields)));
-        }
-    }
-
-    if try_record(needs_order(kind), Record::plain(kind, domain_id(domain), fields)).is_none() {
-        in_any_case(kind, domain, fields);
-    }
+    record_fields(kind, domain_id(domain), fields);
 }
 
 /// Records an event of the extensions.

@@ -20,3 +20,4 @@ mod descriptions;
 mod events;
 mod payload_list;
 pub(crate) mod payloads;
+pub(crate) mod shortcuts;

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use nvtx_protocol::chunk::{Anchor, Kind};
-use nvtx_protocol::record;
+use nvtx_protocol::record::{self, Head};
 
 use super::blocks::Blocks;
 use crate::bytes::{Bytes, Text};
@@ -70,8 +70,7 @@ impl Hub {
             } else if inbox.chunks.remove(|&waiting| waiting == chunk).is_some() {
                 // SAFETY: the chunk is held until the end of this function.
                 let (records, _) = unsafe { chunk.records(chunk.size()) };
-                let events = record::heads(records).filter(|head| head.is_event());
-                inbox.dropped_events += events.count() as u64;
+                inbox.dropped_events += record::heads(records).map(Head::events).sum::<u64>();
                 self.blocks.release(chunk);
             }
         }

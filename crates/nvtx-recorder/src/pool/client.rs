@@ -56,12 +56,12 @@ impl Client {
         Pool { base: unsafe { NonNull::new_unchecked(self.base.load(Relaxed)) }, units: self.units }
     }
 
-    pub(crate) fn last_ids(&self) -> &[AtomicU32; 3] {
+    pub(crate) fn last_ids(&self) -> &[AtomicU32; 4] {
         &self.pool().control().last_ids
     }
 
-    pub(crate) fn count_lost(&self) {
-        self.pool().control().lost.fetch_add(1, Relaxed);
+    pub(crate) fn count_lost(&self, events: u64) {
+        self.pool().control().lost.fetch_add(events, Relaxed);
     }
 
     /// Whether it is worth asking for a chunk.

@@ -38,7 +38,7 @@ pub(super) struct Control {
     /// How many large slots, small slots and members have ever been used.
     pub(super) reached: [AtomicU32; 3],
     pub(super) images: AtomicU32,
-    pub(super) last_ids: [AtomicU32; 3],
+    pub(super) last_ids: [AtomicU32; 4],
     pub(super) pid_namespace: AtomicU64,
     pub(super) next_number: AtomicU64,
     pub(super) lost: AtomicU64,

@@ -39,6 +39,5 @@ fn attach() -> Option<Tool> {
         return None;
     }
     let (payloads, counters) = found.extensions();
-    let (core, register_site) = (tables::functions(), tables::register_site());
-    Some(Tool { core, register_site, payloads, counters })
+    Some(Tool { core: tables::functions(), shortcuts: tables::shortcuts(), payloads, counters })
 }

@@ -6,9 +6,10 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use nvtx_protocol::abi::{
-    self, CallbacksTable, Core, Core2, EventAttributes, Functions, Handle, RegisterSite,
-    ResourceAttributes, Sites, Slot, VersionTable,
+    self, CallbacksTable, Core, Core2, EventAttributes, Functions, Handle, ResourceAttributes,
+    Slot, VersionTable,
 };
+use nvtx_protocol::shortcuts::{self, Shortcuts};
 
 /// One module's slots, and the table of pointers to them that a tool is given.
 struct Module {
@@ -45,7 +46,7 @@ impl Module {
 
 static CORE: Module = Module::new();
 static CORE2: Module = Module::new();
-static SITES: Module = Module::new();
+static SHORTCUTS: Module = Module::new();
 
 pub(super) extern "C" fn get_export_table(id: u32) -> *const c_void {
     extern "C" fn set_injection_version(_: u32) {}
@@ -74,7 +75,7 @@ unsafe extern "C" fn get_module_function_table(
     let module = match module {
         Core::MODULE => &CORE,
         Core2::MODULE => &CORE2,
-        Sites::MODULE => &SITES,
+        shortcuts::MODULE => &SHORTCUTS,
         _ => return 0,
     };
     // SAFETY: by NVTX's contract each pointer is null or writable.
@@ -89,9 +90,9 @@ unsafe extern "C" fn get_module_function_table(
     1
 }
 
-pub(super) fn register_site() -> Option<RegisterSite> {
-    // SAFETY: that is the slot's type, and an `Option` of it has the same layout.
-    unsafe { SITES.callback(Sites::Register as usize, None) }
+pub(super) fn shortcuts() -> Option<&'static Shortcuts> {
+    // SAFETY: the slot is null or has the address of a static of this type, in a tool that stays loaded.
+    unsafe { SHORTCUTS.slots[shortcuts::SLOT].load(Relaxed).cast::<Shortcuts>().as_ref() }
 }
 
 /// What the tool installed. Calls that it does not take do nothing.

@@ -1,8 +1,9 @@
 //! What chunks have in common.
 
 use foldhash::HashMap;
-use nvtx_model::ThreadId;
+use nvtx_model::{Attributes, ThreadId};
 use nvtx_protocol::record::MAX_PAYLOADS;
+use nvtx_protocol::shortcuts::Style;
 
 use super::extensions::Extensions;
 use super::processes::Processes;
@@ -20,6 +21,7 @@ pub(super) struct Site {
 pub struct Definitions {
     pub(super) names: Names,
     pub(super) sites: ById<Site>,
+    pub(super) styles: ById<Style>,
     pub(super) extensions: Extensions,
     pub(super) processes: Processes,
     /// The start of each thread's next long tail.
@@ -30,6 +32,15 @@ pub struct Definitions {
 }
 
 impl Definitions {
+    /// The attributes that are only a registered name, or none.
+    #[inline(always)]
+    pub(super) fn registered(&self, domain: u32, name: u32) -> Attributes<&str> {
+        let mut attributes = Attributes::new(self.names.domain(domain), self.names.string(name));
+        attributes.registered = name != 0;
+        attributes.location = self.sites.get(name).map(|site| (&*site.file, site.line));
+        attributes
+    }
+
     pub(super) fn add_part(&mut self, thread: ThreadId, offset: usize, bytes: &[u8]) {
         let parts = self.parts.entry(thread).or_default();
         if offset == 0 {

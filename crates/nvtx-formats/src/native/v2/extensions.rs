@@ -62,7 +62,7 @@ impl Extensions {
         names: &Names,
         sink: &mut (impl Sink + ?Sized),
     ) -> Result<(), Fault> {
-        if !nvtx_protocol::record::Head::named(kind, 0).is_event() {
+        if nvtx_protocol::record::Head::named(kind, 0).events() == 0 {
             // One whose parts are lost has been counted.
             let defined = self.define(kind, origin, fields, Cursor(tail));
             return defined.or(tail.is_empty().then_some(())).ok_or(Fault::Short);

@@ -8,6 +8,7 @@ mod file;
 mod processes;
 mod records;
 mod ring;
+mod styles;
 mod summaries;
 
 pub use definitions::Definitions;

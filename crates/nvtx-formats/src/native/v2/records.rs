@@ -7,6 +7,7 @@ use nvtx_protocol::record::{self, Head, Kind, Record, TEXT_PLACES, Tail};
 
 use super::definitions::{Definitions, Site};
 use super::extensions::Origin;
+use super::styles;
 use crate::native::bytes::{Cursor, Fault};
 use crate::native::names::Names;
 use crate::native::scale::Scale;
@@ -129,14 +130,22 @@ impl ChunkDecoder {
                 let kind = self.core_event(kind, head, &mut fields, known)?;
                 sink.event(Event::new(origin.time, origin.thread, kind))?;
             }
+            Some(kind @ (Kind::Submit | Kind::Run | Kind::Leave | Kind::Call)) => {
+                let Origin { time, thread, .. } = self.origin(head, scale);
+                let send = |kind: EventKind<&str>| Ok(sink.event(Event::new(time, thread, kind))?);
+                if !styles::expand(kind, head, fields.0, known, send)? {
+                    known.skipped_events += head.events();
+                }
+            }
+            Some(Kind::DefineStyle) => styles::define(head, fields.0, known).ok_or(Fault::Short)?,
             Some(kind) if kind.is_of_extension() => {
                 let origin = self.origin(head, scale);
                 known.extensions.record(kind, &origin, fields.0, tail, &known.names, sink)?;
             }
             Some(kind) => self.other(kind, head, fields, tail, known, scale, sink)?,
             None => {
-                known.skipped_events += u64::from(head.is_event());
-                known.has_unknown_events |= head.is_event();
+                known.skipped_events += head.events();
+                known.has_unknown_events |= head.events() > 0;
             }
         }
         Ok(bytes.len() - rest.len())
@@ -184,10 +193,11 @@ impl ChunkDecoder {
         fields: &mut Fields<'_>,
         known: &'a Definitions,
     ) -> Result<Attributes<&'a str>, Fault> {
-        let (name, names) = (fields.word()?, &known.names);
-        let mut attributes = Attributes::new(names.domain(head.domain()), self.name(name, names)?);
-        attributes.registered = (1..record::LOCAL_TEXT).contains(&name);
-        attributes.location = known.sites.get(name).map(|site| (&*site.file, site.line));
+        let (domain, names) = (head.domain(), &known.names);
+        let mut attributes = match fields.word()? {
+            name @ ..record::LOCAL_TEXT => known.registered(domain, name),
+            name => Attributes::new(names.domain(domain), self.name(name, names)?),
+        };
         if head.has_color() {
             attributes.color = Some(Color::from_argb(fields.word()?));
         }

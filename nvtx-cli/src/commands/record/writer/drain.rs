@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use nvtx_protocol::chunk::Kind;
-use nvtx_protocol::record;
+use nvtx_protocol::record::{self, Head};
 use nvtx_recorder::chunk::author;
 use nvtx_recorder::pool::{MemberId, Pool, SlotId, Taken};
 
@@ -131,7 +131,7 @@ impl Drain {
             }
             let mut progress = self.open.remove(&slot).unwrap_or_default();
             if self.store(label, records, &mut progress, (!is_sealed).then_some(size)).is_none() {
-                self.dropped += record::heads(new).filter(|head| head.is_event()).count() as u64;
+                self.dropped += record::heads(new).map(Head::events).sum::<u64>();
             }
             if !is_sealed {
                 let is_event = label.kind == Kind::Events;

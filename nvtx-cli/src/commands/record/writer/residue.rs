@@ -177,9 +177,12 @@ impl<'a> Reducer<'a> {
     #[inline(always)]
     fn take(&mut self, item: Item<'a>, thread: &mut Thread) {
         let head = item.record.head();
+        let job = || Closer::Exit([0, 1].map(|index| item.record.field(index)));
         match head.kind() {
-            Some(Kind::Push) => self.push(item, thread),
+            Some(Kind::Push | Kind::Call) => self.push(item, thread),
             Some(Kind::Pop) => self.close(Closer::Pop(head.domain()), || item, thread),
+            Some(Kind::Run) => thread.stack.push((job(), self.keep(item, None))),
+            Some(Kind::Leave) => self.close(job(), || item, thread),
             Some(Kind::Mark) => self.take_mark(item, thread),
             Some(kind) => self.take_other(kind, item, thread),
             None => {}
@@ -272,9 +275,13 @@ impl<'a> Reducer<'a> {
                     self.entries.iter_mut().filter(|entry| entry.item.author[0] == record.field(0));
                 ended.for_each(|entry| entry.owner = None);
             }
-            // Their times are their own.
+            // Their times are their own, and a job may run at any time.
             (
-                Kind::Deferred | Kind::DeferredBatch | Kind::SampleBatch | Kind::Part,
+                Kind::Submit
+                | Kind::Deferred
+                | Kind::DeferredBatch
+                | Kind::SampleBatch
+                | Kind::Part,
                 Purpose::Chunk,
             ) => {
                 self.settle(item);
