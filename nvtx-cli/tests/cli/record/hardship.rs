@@ -53,7 +53,9 @@ fn a_file_that_is_deleted_or_moved_to_another_disk_is_put_back_whole() {
 #[test]
 fn a_truncated_file_begins_again_with_its_names() {
     for size in [0, 10, 5000] {
-        let (sandbox, messages) = disturbed(&format!("truncate -s {size} run.nvtx"));
+        // A file that is still shorter would only grow.
+        let wait = "until [ $(stat -c %s run.nvtx) -gt 400000 ]; do sleep 0.05; done";
+        let (sandbox, messages) = disturbed(&format!("{wait}; truncate -s {size} run.nvtx"));
         assert!(messages.contains("the file was truncated"), "{messages}");
         let timeline = sandbox.recording();
         assert!(timeline.warnings().any(|warning| warning.contains("truncated")));
