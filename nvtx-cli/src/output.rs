@@ -23,6 +23,7 @@ pub struct Output {
     name: String,
     pending: Option<PendingFile>,
     closed: bool,
+    written: u64,
 }
 
 impl Output {
@@ -54,11 +55,24 @@ impl Output {
 
     fn new(writer: impl Write + IsTerminal + 'static, name: String) -> Self {
         let (is_terminal, buffer) = (writer.is_terminal(), Vec::with_capacity(BUFFER));
-        Self { writer: Box::new(writer), buffer, is_terminal, name, pending: None, closed: false }
+        Self {
+            writer: Box::new(writer),
+            buffer,
+            is_terminal,
+            name,
+            pending: None,
+            closed: false,
+            written: 0,
+        }
     }
 
     pub fn is_terminal(&self) -> bool {
         self.is_terminal
+    }
+
+    /// How many bytes it has been given.
+    pub fn written(&self) -> u64 {
+        self.written
     }
 
     /// Flushes, and puts a file in its place.
@@ -102,6 +116,7 @@ impl Write for Output {
         } else {
             self.send(bytes)?;
         }
+        self.written += bytes.len() as u64;
         Ok(bytes.len())
     }
 

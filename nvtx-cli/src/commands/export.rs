@@ -100,8 +100,22 @@ pub fn run(Args { files, to, output, part }: Args) -> anyhow::Result<ExitCode> {
         Format::Chrome => chrome(&source, &mut output)?,
         Format::Ndjson => ndjson(&source, &mut output)?,
     }
+    let advice = matches!(format, Format::Chrome).then(|| advice_on_json(output.written()));
     output.finish()?;
+    advice.flatten().into_iter().for_each(message::note);
     Ok(ExitCode::SUCCESS)
+}
+
+/// `chrome://tracing` and speedscope take the file as one string, and Perfetto's viewer is slow on so much.
+fn advice_on_json(bytes: u64) -> Option<String> {
+    const TOO_LARGE: u64 = 256 << 20;
+    (bytes > TOO_LARGE).then(|| {
+        format!(
+            "{} MB of JSON may be too much for a browser; `--to perfetto` is smaller and opens faster, and \
+             `--from` cuts a window",
+            bytes / 1_000_000
+        )
+    })
 }
 
 /// What is exported: the files, unless a part of them has been read.
@@ -160,4 +174,16 @@ fn ndjson(source: &Source<'_>, output: impl Write) -> anyhow::Result<()> {
         message::warning(NO_GPU);
     }
     source.stream(&mut Lines(NdjsonWriter::new(output)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::advice_on_json;
+
+    #[test]
+    fn only_large_json_points_to_perfetto() {
+        assert_eq!(advice_on_json(200_000_000), None);
+        let advice = advice_on_json(848_000_000).unwrap();
+        assert!(advice.starts_with("848 MB") && advice.contains("--to perfetto"), "{advice}");
+    }
 }

@@ -10,15 +10,19 @@ pub(super) const CATEGORY: &str = "nvtx_category";
 pub(super) const PROCESS: &str = "nvtx_process";
 pub(super) const LOST: &str = "nvtx_lost";
 pub(super) const CUT: &str = "nvtx_cut";
+pub(super) const LINKS: &str = "nvtx_links";
 
 /// The type, beside those of payloads, of a field that is no number.
 pub(super) const PLAIN: &str = "plain";
+
+/// A link mark: its name, the nanoseconds since the one before or else since `ts`, its payload and order.
+pub(super) type PackedLink<'a> = (&'a str, i64, u64, u32);
 
 /// The member `nvtx` of an entry.
 #[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub(super) struct Extension<'a> {
-    /// That of `args.payload`, or of a counter's value.
+    /// That of `args.payload`, or of a counter's value, unless it is `u64`.
     #[serde(skip_serializing_if = "is_default")]
     pub payload_type: Option<&'a str>,
     /// Those of the fields that JSON would leave in doubt.
@@ -56,6 +60,9 @@ pub(super) struct Extension<'a> {
     /// That call waits for a GPU.
     #[serde(skip_serializing_if = "is_default")]
     pub sync: bool,
+    /// Those of a [`LINKS`] entry.
+    #[serde(skip_serializing_if = "is_default")]
+    pub links: Vec<PackedLink<'a>>,
 }
 
 /// The `args` of a [`PROCESS`] entry. Its `ts` is when the process ended.

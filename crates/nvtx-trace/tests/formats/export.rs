@@ -45,7 +45,13 @@ fn chrome_and_ndjson_read_back_to_the_same_ranges_calls_and_tasks() {
 fn links_find_their_ranges_where_the_file_does_not_order_ties() {
     for seed in 0..200 {
         let trace = random_trace(seed, Ties::OfLinks);
-        assert_alike(&open(chrome(&trace).replace("order\"", "ignored\"")), &trace, seed);
+        let mut entries = entries(&trace);
+        for nvtx in entries.iter_mut().filter_map(|entry| entry.get_mut("nvtx")?.as_object_mut()) {
+            nvtx.retain(|key, _| !key.ends_with("order"));
+            let links = nvtx.get_mut("links").and_then(Value::as_array_mut);
+            links.into_iter().flatten().for_each(|link| link[3] = json!(0));
+        }
+        assert_alike(&open(Value::from(entries).to_string()), &trace, seed);
     }
 }
 
@@ -82,11 +88,33 @@ fn chrome_has_names_attributes_and_arrows() {
         [&json!("app"), &json!(0.1), &json!(0.3)]
     );
     assert_eq!(read["args"], json!({"category": "io", "payload": u64::MAX, "color": "0xFFBF49CB"}));
-    let (from, to) = (find("s", "submit"), find("f", "submit"));
-    assert_eq!(from["id"], to["id"]);
-    for (arrow, anchor) in [(from, find("i", "submit")), (to, find("X", "task"))] {
-        assert_eq!([&arrow["tid"], &arrow["ts"]], [&anchor["tid"], &anchor["ts"]]);
-    }
+    let (from, to) = (find("X", "submit"), find("X", "task"));
+    assert!(from["bind_id"].is_u64() && from["bind_id"] == to["bind_id"]);
+    assert_eq!([&from["flow_out"], &to["flow_in"]], [true, true]);
+    assert_eq!([&from["tid"], &from["dur"]], [&read["tid"], &json!(0.0)]);
+}
+
+#[test]
+fn a_task_takes_under_400_bytes_of_chrome_json() {
+    const TASKS: u64 = 1_000;
+    let link = |name, id: u64| {
+        let mut mark = Attributes::new("nvtx.links", name);
+        (mark.category, mark.payload) = (u32::MAX, Some(id.into()));
+        EventKind::Mark(mark)
+    };
+    let kinds = (1..=TASKS).flat_map(|call| {
+        let (mut task, id) = (Attributes::new("app", "task"), call << 32);
+        task.payload = Some(call.into());
+        let pop = EventKind::Pop { domain: "app" };
+        [link("submit", id), link("enter", id), EventKind::Push(task), pop, link("exit", id)]
+    });
+    let thread = ThreadId { pid: 123_456, tid: 123_456 };
+    let events = (0..).zip(kinds).map(|(step, kind)| Event::new(step * 12_345, thread, kind));
+    let trace: Trace = events.collect();
+    let text = chrome(&trace);
+    assert!(text.len() < 400 * TASKS as usize, "{}", text.len());
+    assert_eq!(trace.tasks().len(), TASKS as usize);
+    assert_alike(&open(text), &trace, 0);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use nvtx_model::{Ending, EventKind, Label, Order, Point, Spans, Symbol, ThreadId};
+use nvtx_model::{Attributes, Ending, EventKind, Label, Order, Point, Spans, Symbol, ThreadId};
 use nvtx_protocol::link;
 
 use super::arguments::{Arguments, name, samples, whole};
@@ -16,6 +16,7 @@ use super::time::time;
 use crate::chrome::extension::{self, Extension};
 use crate::chrome::parse::{Document, Entry, Json};
 use crate::error::{Problem, counted, json_cause};
+use crate::limits::check_name;
 use crate::source::Reading;
 
 #[derive(Default)]
@@ -43,9 +44,12 @@ impl Entries {
         };
         let (nvtx, is_link) = (&extension(entry.nvtx)?, entry.cat.is(link::DOMAIN));
         match phase {
+            // Where the arrow to a task starts, which link marks imply.
+            'X' if is_link && entry.flow_out.given().is_some() => {}
             'X' if is_summary(entry) || self.gpu.takes(entry, nvtx)? => {}
             'X' => self.whole(entry, nvtx)?,
             'B' | 'E' | 'b' | 'e' | 'S' | 'F' => self.half(phase, entry, nvtx)?,
+            'M' if entry.name.is(extension::LINKS) && !is_link => self.links(entry, nvtx)?,
             'M' if !is_link => self.metadata(entry, nvtx)?,
             'i' | 'I' | 'n' | 'R' | 'M' => {
                 let (label, at) = self.labelled(entry, nvtx)?;
@@ -182,6 +186,19 @@ impl Entries {
         let id = self.scoped_id(entry, at.thread.pid)?;
         let names = [id.domain, name];
         self.flows.add((id, name), part, names, at);
+        Ok(())
+    }
+
+    fn links(&mut self, entry: &Entry<'_>, nvtx: &Extension<'_>) -> Result<(), String> {
+        let (mut at, domain) = (self.point(entry, 0)?, self.spans.intern(link::DOMAIN));
+        for &(name, step, payload, order) in &nvtx.links {
+            at.time = at.time.checked_add(step).ok_or("a link's time is too large")?;
+            at.order = self.order(order);
+            let mut mark = Attributes::new(domain, self.spans.intern(check_name(name)?));
+            (mark.category, mark.payload) = (nvtx.category, Some(payload.into()));
+            self.spans.mark(Spans::label(&mark), at);
+            self.count += 1;
+        }
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use nvtx_model::{Arrow, Attributes, ThreadId, Value, reserved};
+use nvtx_model::{Arrow, Attributes, Payload, ThreadId, Value, reserved};
 
 use crate::chrome::extension::{Extension, PLAIN, is_default};
 use crate::json_object::{Object, write_inert_json};
@@ -34,6 +34,13 @@ pub(super) enum Phase {
     },
 }
 
+/// An end of an arrow that rides on a range's own entry, with the id that ties it to the other.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Flow {
+    Out(u64),
+    In(u64),
+}
+
 /// What every entry has.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Head<'a> {
@@ -59,6 +66,8 @@ pub(super) struct Entries<W> {
     line: Vec<u8>,
     /// The text of the next entry's `args`, if it has any.
     args: Vec<u8>,
+    /// That of the next entry.
+    pub flow: Option<Flow>,
     is_first: bool,
 }
 
@@ -66,7 +75,7 @@ impl<W: Write> Entries<W> {
     const OPENING: &[u8] = b"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
 
     pub(super) fn new(out: W) -> Self {
-        Self { out, line: Vec::new(), args: Vec::new(), is_first: true }
+        Self { out, line: Vec::new(), args: Vec::new(), flow: None, is_first: true }
     }
 
     /// Gives the next entry the arguments that `fill` writes.
@@ -93,7 +102,7 @@ impl<W: Write> Entries<W> {
         nvtx: &mut Extension<'a>,
     ) -> io::Result<&mut Self> {
         let Attributes { category, color, payload, location, .. } = details.attributes;
-        (nvtx.category, nvtx.payload_type) = (category, payload.map(type_name));
+        (nvtx.category, nvtx.payload_type) = (category, payload.and_then(unusual_type));
         let is_free = |name| details.fields.iter().all(|&(own, _)| own != name);
         self.args(|args| {
             for &(name, value) in &details.fields {
@@ -146,6 +155,11 @@ impl<W: Write> Entries<W> {
         }
         entry.field("name", head.name)?.field("cat", head.domain)?;
         entry.field("pid", head.thread.pid)?.field("tid", head.thread.tid)?;
+        match self.flow.take() {
+            Some(Flow::Out(id)) => entry.field("bind_id", id)?.field("flow_out", true)?,
+            Some(Flow::In(id)) => entry.field("bind_id", id)?.field("flow_in", true)?,
+            None => &mut entry,
+        };
         if self.args.len() > "{}".len() {
             entry.key("args").extend_from_slice(&self.args);
         }
@@ -175,6 +189,11 @@ impl<W: Write> Entries<W> {
         self.out.write_all(b"\n]}\n")?;
         self.out.flush()
     }
+}
+
+/// The type of `number`, unless it is the one that a reader tries first.
+pub(super) fn unusual_type(number: Payload) -> Option<&'static str> {
+    Some(type_name(number)).filter(|&name| name != "u64")
 }
 
 fn write_microseconds(out: &mut Vec<u8>, nanoseconds: u64) -> io::Result<()> {

@@ -5,16 +5,18 @@
 
 mod entry;
 mod gpu;
+mod links;
 mod order;
 mod tables;
 
 use std::io::{self, BufWriter, Write};
 
 use nvtx_model::{Event, EventKind, Events, Sink, Spans, Stopped, Timeline, TimelineBuilder};
-use nvtx_protocol::link::{self, Link};
+use nvtx_protocol::link;
 
-use self::entry::{Details, Entries, Head, Phase};
+use self::entry::{Entries, Head, Phase};
 use self::gpu::GpuWriter;
+use self::links::Links;
 use self::order::Orders;
 use self::tables::Tables;
 use super::extension::{self, Extension};
@@ -33,6 +35,7 @@ pub struct ChromeWriter<W> {
     entries: Entries<W>,
     timeline: TimelineBuilder,
     orders: Orders,
+    links: Links,
     gpu: GpuWriter,
     /// How many ids async ranges and arrows have taken.
     ids: u64,
@@ -63,48 +66,39 @@ impl<W: Write> Sink for ChromeWriter<W> {
 impl<W: Write> ChromeWriter<W> {
     /// Each entry is one `write_all`, so give it a buffered writer.
     pub fn new(out: W) -> Self {
-        let (timeline, orders, gpu) = Default::default();
-        Self { entries: Entries::new(out), timeline, orders, gpu, ids: 0 }
+        let (timeline, orders, links, gpu) = Default::default();
+        Self { entries: Entries::new(out), timeline, orders, links, gpu, ids: 0 }
     }
 
     /// Writes the rest, flushes, and returns what the events add up to, for its faults.
     pub fn finish(self) -> io::Result<Timeline> {
-        let Self { entries, timeline, orders, ids, .. } = self;
+        let Self { mut entries, timeline, orders, links, ids, .. } = self;
+        links.finish(&mut entries)?;
         let timeline = timeline.finish();
-        Tables { timeline: &timeline, orders, entries, ids }.write()?;
+        Tables { timeline: &timeline, orders, entries, ids, submits: Default::default() }
+            .write()?;
         Ok(timeline)
     }
 
-    fn write(&mut self, event: &Event<&str>, order: u32) -> io::Result<()> {
-        let head = |phase, domain, name| Head {
-            phase,
-            domain,
-            name,
-            thread: event.thread,
-            time: event.time,
-        };
-        match event.kind {
-            EventKind::Mark(attributes) if attributes.domain == link::DOMAIN => {
-                let phase = match Link::parse(attributes.name).map(|(link, _)| link) {
-                    // What these say is in the ranges.
-                    Some(Link::Name | Link::Lost | Link::Opened | Link::Record | Link::Closing) => {
-                        return Ok(());
-                    }
-                    // It is drawn, since an arrow must start at something.
-                    Some(Link::Submit) => Phase::Instant,
-                    _ => Phase::Metadata,
-                };
-                let details =
-                    Details { attributes, category: None, template: None, fields: Vec::new() };
-                let mut nvtx = Extension { order, ..Extension::default() };
-                self.entries
-                    .details(&details, &mut nvtx)?
-                    .write(head(phase, link::DOMAIN, attributes.name), &nvtx)
+    fn write(
+        &mut self,
+        &Event { time, thread, kind, .. }: &Event<&str>,
+        order: u32,
+    ) -> io::Result<()> {
+        match kind {
+            EventKind::Mark(mark) if mark.domain == link::DOMAIN => {
+                self.links.add(mark, (thread, time, order), &mut self.entries)
             }
             EventKind::NameCategory { domain, category, name } => {
-                let nvtx = Extension { category, ..Extension::default() };
+                let head = Head {
+                    phase: Phase::Metadata,
+                    domain,
+                    name: extension::CATEGORY,
+                    thread,
+                    time,
+                };
                 let entry = self.entries.args(|args| args.field("name", name).map(drop))?;
-                entry.write(head(Phase::Metadata, domain, extension::CATEGORY), &nvtx)
+                entry.write(head, &Extension { category, ..Extension::default() })
             }
             _ => Ok(()),
         }

@@ -3,18 +3,22 @@
 use std::io::{self, Write};
 use std::time::UNIX_EPOCH;
 
+use foldhash::HashMap;
 use nvtx_model::{Arrow, Attributes, Ending, Process, Range, RangeKind, ThreadId, Timeline, nanos};
+use nvtx_protocol::link::{self, Link};
 
-use super::entry::{Details, Entries, Head, Phase};
+use super::entry::{Details, Entries, Flow, Head, Phase, unusual_type};
 use super::order::Orders;
 use crate::chrome::extension::{self, Extension, ProcessFacts, is_default};
-use crate::json_values::{type_name, write_payload};
+use crate::json_values::write_payload;
 
 pub(super) struct Tables<'a, W> {
     pub timeline: &'a Timeline,
     pub orders: Orders,
     pub entries: Entries<W>,
     pub ids: u64,
+    /// The id of each submit that has been drawn, by its thread and time.
+    pub submits: HashMap<(ThreadId, u64), u64>,
 }
 
 impl<W: Write> Tables<'_, W> {
@@ -46,7 +50,9 @@ impl<W: Write> Tables<'_, W> {
             self.entries.details(&details, &mut nvtx)?.write(head, &nvtx)?;
         }
         self.counters()?;
-        for (edge, id) in timeline.edges().zip(self.ids + 1..) {
+        for (edge, id) in
+            timeline.edges().filter(|edge| edge.domain != link::DOMAIN).zip(self.ids + 1..)
+        {
             let ends = [edge.from, edge.to].map(|end| (end.thread.id(), nanos(end.time)));
             self.entries.arrow(Arrow { domain: edge.domain, name: edge.name, ends }, id)?;
         }
@@ -70,6 +76,7 @@ impl<W: Write> Tables<'_, W> {
                 duration: end - start,
                 cpu: range.cpu_within(start, end, &mut 0).map(|time| time.cpu),
             });
+            self.entries.flow = self.submit_of(range)?.map(Flow::In);
             return self.entries.details(&details, &mut nvtx)?.write(head(phase, start), &nvtx);
         }
         self.ids += 1;
@@ -80,6 +87,22 @@ impl<W: Write> Tables<'_, W> {
             .write(head(Phase::AsyncBegin { id }, start), &nvtx)?;
         let nvtx = Extension { order, cut_short: nvtx.cut_short, ..Extension::default() };
         end.map_or(Ok(()), |end| self.entries.write(head(Phase::AsyncEnd { id }, end), &nvtx))
+    }
+
+    /// If `range` begins a task, draws its submit for an arrow to start at, and returns the arrow's id.
+    fn submit_of(&mut self, range: Range<'_>) -> io::Result<Option<u64>> {
+        let task = range.task().filter(|task| task.range() == Some(range));
+        let submit = task.and_then(|task| Some((task.submitter()?.id(), nanos(task.submitted()?))));
+        let Some(submit @ (thread, time)) = submit else { return Ok(None) };
+        let id = *self.submits.entry(submit).or_insert(self.ids + 1);
+        if id > self.ids {
+            (self.ids, self.entries.flow) = (id, Some(Flow::Out(id)));
+            let phase = Phase::Complete { duration: 0, cpu: None };
+            let head =
+                Head { phase, domain: link::DOMAIN, name: Link::Submit.name(), thread, time };
+            self.entries.write(head, &Extension::default())?;
+        }
+        Ok(Some(id))
     }
 
     fn details<'r>(&self, range: Range<'r>, nvtx: &mut Extension<'_>) -> Details<'r> {
@@ -102,7 +125,7 @@ impl<W: Write> Tables<'_, W> {
             let thread = ThreadId { pid: counter.pid(), tid: counter.pid() };
             let mut nvtx = Extension { unit: counter.unit().into(), ..Extension::default() };
             for (time, value) in counter.samples() {
-                nvtx.payload_type = Some(type_name(value));
+                nvtx.payload_type = unusual_type(value);
                 let head = Head { phase: Phase::Counter, domain, name, thread, time: nanos(time) };
                 self.entries
                     .args(|args| write_payload(args.key("value"), value))?
