@@ -41,8 +41,10 @@ impl Excerpt {
         if is_whole && self.align_on.is_none() {
             return Ok(None);
         }
-        let trace =
-            input::trace_with(files, Opener { window, align_on: self.align_on.as_deref() })?;
+        let trace = input::trace_with(
+            files,
+            Opener { window, align_on: self.align_on.as_deref(), ceiling: None },
+        )?;
         if is_whole {
             input::warn_about(&trace, files);
             return Ok(Some(trace));

@@ -16,7 +16,12 @@ const EXTENSIONS: [&str; 5] = ["nvtx", "ndjson", "jsonl", "json", "sqlite"];
 
 /// Opens `paths` as one timeline, and prints its warnings and faults.
 pub fn timeline(paths: &[PathBuf]) -> anyhow::Result<Timeline> {
-    let timeline = with_progress(paths, reading::open_timeline)?;
+    timeline_with(paths, Opener::default())
+}
+
+/// The same, as `opener` says.
+pub fn timeline_with(paths: &[PathBuf], opener: Opener<'_>) -> anyhow::Result<Timeline> {
+    let timeline = with_progress(paths, |files, report| opener.timeline(files, report))?;
     warn_about(&timeline, paths);
     Ok(timeline)
 }

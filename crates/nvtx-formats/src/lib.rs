@@ -4,6 +4,7 @@
 //! them into events, and `open` gathers the events of one or more files.
 #![forbid(unsafe_code)]
 
+mod ceiling;
 #[cfg(any(feature = "chrome", feature = "export"))]
 pub mod chrome;
 mod detect;
@@ -32,6 +33,7 @@ mod spreadsheet;
 mod unicode;
 mod window;
 
+pub use ceiling::Ceiling;
 pub use error::{Error, Problem};
 pub use json_object::write_inert_json;
 pub use native::{ChunkDecoder, Definitions, Scale};

@@ -8,6 +8,7 @@ use nvtx_model::{
 };
 use tempfile::{NamedTempFile, TempPath};
 
+use super::ceiling::{Ceiling, under};
 use super::detect::{Binary, Text};
 use super::error::{Error, Problem};
 use super::pids::DistinctPids;
@@ -53,6 +54,8 @@ pub struct Opener<'a> {
     pub align_on: Option<&'a str>,
     /// What is wholly outside it may be left out.
     pub window: Window,
+    /// What [`timeline`](Self::timeline) refuses to exceed.
+    pub ceiling: Option<Ceiling>,
 }
 
 /// What is known of files beside their events.
@@ -78,8 +81,8 @@ impl Opener<'_> {
         paths: &[impl AsRef<Path>],
         progress: &dyn Fn(Progress),
     ) -> Result<Timeline, Error> {
-        let mut builder = TimelineBuilder::default();
-        let remarks = self.read(paths, progress, &mut builder)?;
+        let (mut builder, mut left) = (TimelineBuilder::default(), self.ceiling);
+        let remarks = under(&mut left, &mut builder, |sink| self.read(paths, progress, sink))?;
         let mut timeline = builder.finish();
         remarks.add_to(&mut timeline);
         Ok(timeline)
@@ -135,10 +138,10 @@ impl Opener<'_> {
             read.map_err(|problem| Error::new(Some(input.path), problem))
         };
 
-        let mut extents = Vec::new();
+        let (mut extents, mut left) = (Vec::new(), self.ceiling);
         for input in inputs.iter().filter(|_| is_several) {
             let mut builder = TimelineBuilder::default();
-            read(input, &mut DistinctPids::new(&mut builder))?;
+            under(&mut left, &mut builder, |sink| read(input, &mut DistinctPids::new(sink)))?;
             extents.push(Extent::of(input.name(), &builder.finish(), self.align_on));
         }
         let Alignment { places, notes } =

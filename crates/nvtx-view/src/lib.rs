@@ -15,49 +15,51 @@ use std::io::{self, BufWriter, Write};
 use nvtx_model::{Printable, Timeline};
 
 /// The most ranges, marks, samples and GPU operations of a page. A browser needs some 130 bytes for each.
-const MAX_ITEMS: usize = 10_000_000;
+pub const MAX_ITEMS: usize = 10_000_000;
 
 /// Writes a page that shows `timeline` under the heading `title`. `out` needs no buffer. For a
 /// timeline that no page can hold, it fails before it writes anything.
 pub fn write_html(timeline: &Timeline, title: &str, out: impl Write) -> io::Result<()> {
     let samples: usize = timeline.counters().map(|counter| counter.samples().count()).sum();
-    check_size(
-        timeline.ranges().count() + timeline.marks().count() + timeline.gpu_work().len() + samples,
-    )?;
+    let items = timeline.ranges().count() + timeline.marks().count() + timeline.gpu_work().len();
+    if items + samples > MAX_ITEMS {
+        return Err(too_large());
+    }
     let mut out = BufWriter::with_capacity(1 << 16, out);
     write_page(timeline, title, &mut out)?;
     out.flush()
 }
 
-fn check_size(items: usize) -> io::Result<()> {
-    if items <= MAX_ITEMS {
-        return Ok(());
-    }
+/// The error for more than [`MAX_ITEMS`].
+#[must_use]
+pub fn too_large() -> io::Error {
     let cause = format!(
-        "the trace has {:.1} million ranges, marks and samples, and a page holds {} million; cut a \
+        "the trace has more than the {} million ranges, marks and samples that a page holds; cut a \
          window with `--from` and `--to`, as in `nvtx view --from=-2s`",
-        (items as f64 / 1e5).ceil() / 10.0,
         MAX_ITEMS / 1_000_000
     );
-    Err(io::Error::new(io::ErrorKind::FileTooLarge, cause))
+    io::Error::new(io::ErrorKind::FileTooLarge, cause)
 }
 
 fn write_page(timeline: &Timeline, title: &str, out: &mut dyn Write) -> io::Result<()> {
     let style = assets::style();
     let faults = timeline.faults();
-    let warnings: Vec<_> =
-        timeline.warnings.iter().map(|warning| &*warning.without_folders).collect();
-    let (title, warnings) = (Printable(title).to_string(), warnings.join("\n"));
+    let [warnings, notes] = [false, true].map(|is_note| {
+        let lines = timeline.warnings.iter().filter(|line| line.is_note == is_note);
+        Vec::from_iter(lines.map(|line| &*line.without_folders)).join("\n")
+    });
+    let title = Printable(title).to_string();
     write!(
         out,
         include_str!("page/page.html"),
         title = Escaped(&title),
         faults = if faults.is_empty() { String::new() } else { faults.to_string() },
         warnings = Escaped(&warnings),
+        notes = Escaped(&notes),
         import_map = assets::import_map(),
         // Modules inherit a nonce, and not a hash. No text can hold its own digest, so none of the
         // user's could pass for a script.
-        nonce = assets::digest(&format!("{title}\n{warnings}")),
+        nonce = assets::digest(&format!("{title}\n{warnings}\n{notes}")),
         style_hash = assets::digest(&style),
         style = style,
     )?;
@@ -77,17 +79,5 @@ impl fmt::Display for Escaped<'_> {
             '>' => f.write_str("&gt;"),
             _ => f.write_char(character),
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_trace_beyond_the_limit_is_refused_with_the_remedy() {
-        assert!(check_size(MAX_ITEMS).is_ok());
-        let message = check_size(MAX_ITEMS + 1).unwrap_err().to_string();
-        assert!(message.contains("has 10.1 million") && message.contains("`--from`"), "{message}");
     }
 }

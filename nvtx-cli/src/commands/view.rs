@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use nvtx_formats::Moment;
+use nvtx_formats::{Ceiling, Moment, Opener};
 
 use crate::excerpt::{self, Excerpt};
 use crate::input;
@@ -43,7 +43,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut output = Output::create(&path, &args.files)?;
     let timeline = match args.part.read(&args.files, args.to)? {
         Some(part) => part.timeline,
-        None => input::timeline(&args.files)?,
+        None => {
+            let ceiling = Ceiling { items: nvtx_view::MAX_ITEMS, refusal: nvtx_view::too_large };
+            input::timeline_with(
+                &args.files,
+                Opener { ceiling: Some(ceiling), ..Opener::default() },
+            )?
+        }
     };
     if timeline.is_empty() {
         message::warning("the trace has no ranges and no marks");

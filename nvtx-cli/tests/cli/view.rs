@@ -1,5 +1,7 @@
 //! `nvtx view`. What its pages do in a browser is tested by `.ci/check-page`.
 
+use nvtx_formats::{Ceiling, Opener};
+
 use crate::support::{Sandbox, trace_of};
 
 fn sandbox_with(names: &[&str]) -> Sandbox {
@@ -33,7 +35,11 @@ fn several_traces_need_a_name_for_their_page() {
     let sandbox = sandbox_with(&["a", "b"]);
     let message = sandbox.run(&["view", "a", "b"]).fails(2);
     assert_eq!(message, "error: name the page with -o, as in `-o run.html`\n");
-    assert!(sandbox.run(&["view", "a", "b", "-o", "-"]).ok().contains("<h1>a and 1 more</h1>"));
+    let page = sandbox.run(&["view", "a", "b", "-o", "-"]).ok();
+    assert!(page.contains("<h1>a and 1 more</h1>"));
+    // How they were lined up is no fault.
+    assert!(page.contains(r#"<p id="warnings" role="note"></p>"#));
+    assert!(!page.contains(r#"<p id="notes" role="note"></p>"#));
 }
 
 #[test]
@@ -82,4 +88,20 @@ fn a_regular_trace_takes_less_than_a_byte_a_range() {
         page.len()
     };
     assert!(size(20_000) - size(1) < 20_000);
+}
+
+#[test]
+fn reading_stops_at_the_first_range_too_many_and_names_the_remedy() {
+    let sandbox = sandbox_with(&["a", "b"]);
+    sandbox.write("damaged", sandbox.read("b") + "never reached\n");
+    let open = |items, names: &[&str]| {
+        let ceiling = Some(Ceiling { items, refusal: nvtx_view::too_large });
+        let paths = Vec::from_iter(names.iter().map(|name| sandbox.path(name)));
+        Opener { ceiling, ..Opener::default() }.timeline(&paths, &|_| {})
+    };
+    assert_eq!(open(2, &["a", "b"]).unwrap().ranges().count(), 2);
+    for refused in [open(0, &["damaged"]), open(1, &["a", "damaged"])] {
+        let message = refused.unwrap_err().to_string();
+        assert!(message.contains("10 million") && message.contains("`--from`"), "{message}");
+    }
 }

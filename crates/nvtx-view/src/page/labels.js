@@ -69,7 +69,10 @@ export class Labels {
    * @param {number} room
    */
   fitKeeping(text, keep, room) {
-    if (keep < 3 || this.widthOf(text) <= room) return this.fit(text, room);
+    const [plain, differing] = [this.fit(text, room), /\d+|.{0,2}/y];
+    differing.lastIndex = keep;
+    if (keep < 3 || plain === text || (differing.test(text) && plain.length > differing.lastIndex))
+      return plain;
     const roomOfEnd = room - this.#widthOfPiece("…");
     const end = this.fit(text.slice(keep), roomOfEnd);
     const start = this.fit(text.slice(0, keep), room - this.widthOf(end));

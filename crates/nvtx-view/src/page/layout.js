@@ -2,6 +2,7 @@
 
 import { NONE } from "page/columns.js";
 import { clamp, counted } from "page/format.js";
+import { firstWhere, sitesOfRankRow } from "page/trace.js";
 /** @import { Rows } from "page/rows.js" */
 /** @import { Trace } from "page/trace.js" */
 /** @import { Counter, Lane, Process } from "page/tracks.js" */
@@ -31,13 +32,18 @@ const ROWS_AT_FIRST = 12;
 /** With more processes than this, each starts as one line, so that they can be compared. */
 const OPEN_PROCESSES = 8;
 const LANE_ORDER = ["start/end", "thread", "stream"];
+const BY_NUMBER = new Intl.Collator("en", { numeric: true });
 
 /** The processes that have anything to show, in order of rank. @param {Trace} trace */
 function tracksByProcess({ processes, lanes, counters, tasks, launches }) {
   const submitters = new Set(tasks.submitter);
   for (const lane of launches.lane) submitters.add(lane);
   const used = lanes.filter((lane, index) => lane.rows > 0 || submitters.has(index));
-  used.sort((a, b) => LANE_ORDER.indexOf(a.kind) - LANE_ORDER.indexOf(b.kind) || a.tid - b.tid);
+  used.sort(
+    (a, b) =>
+      LANE_ORDER.indexOf(a.kind) - LANE_ORDER.indexOf(b.kind) ||
+      (a.kind === "stream" ? BY_NUMBER.compare(a.name, b.name) : a.tid - b.tid),
+  );
   const [lanesOf, countersOf] = [
     Map.groupBy(used, (lane) => lane.process),
     Map.groupBy(counters, (counter) => counter.process),
@@ -51,6 +57,21 @@ function tracksByProcess({ processes, lanes, counters, tasks, launches }) {
       lanes: lanesOf.get(process) ?? [],
       counters: countersOf.get(process) ?? [],
     }));
+}
+
+/**
+ * By process, the row of the ranges in which ranks wait for the slow one: there it differs from them.
+ * @param {Trace} trace
+ */
+function waitingRows(trace) {
+  const { items, lanes, ranks } = trace;
+  /** @type {Map<Process, number>} */
+  const rows = new Map();
+  if (ranks.worst === NONE) return rows;
+  const sites = sitesOfRankRow(trace, ranks.worst);
+  for (let item = items.count - 1; item >= 0; item--)
+    if (sites[items.site[item]]) rows.set(lanes[items.lane[item]].process, items.row[item]);
+  return rows;
 }
 
 /**
@@ -89,10 +110,10 @@ export class Layout {
    * @param {number} room the height to fit into, if that can be done
    */
   constructor(trace, rows, room) {
-    const processes = tracksByProcess(trace);
+    const [processes, waiting] = [tracksByProcess(trace), waitingRows(trace)];
     for (const { process, lanes, counters } of processes) {
       const note = counted(lanes.filter((lane) => lane.kind === "thread").length, "thread");
-      const sample = tellingRow(lanes, rows);
+      const sample = waiting.get(process) ?? tellingRow(lanes, rows);
       const heading =
         processes.length > 1 ? this.#add({ process, name: process.name, note, sample }) : undefined;
       for (const lane of lanes) {
@@ -175,14 +196,10 @@ export class Layout {
    */
   between(top, bottom) {
     const bands = this.#open;
-    let [first, high] = [0, bands.length];
-    while (first < high) {
-      const middle = (first + high) >>> 1;
-      if (bands[middle].top + bands[middle].height <= top) first = middle + 1;
-      else high = middle;
-    }
-    while (high < bands.length && bands[high].top <= bottom) high++;
-    return bands.slice(first, high);
+    return bands.slice(
+      firstWhere(bands.length, (at) => bands[at].top + bands[at].height > top),
+      firstWhere(bands.length, (at) => bands[at].top > bottom),
+    );
   }
 
   /**
@@ -227,6 +244,16 @@ export class Layout {
 /** @param {Band} band */
 export function isFolded({ lane, shown }) {
   return shown < (lane?.rows ?? 1);
+}
+
+/**
+ * The row that a band shows at a depth, or `NONE`.
+ * @param {Band} band
+ * @param {number} depth
+ */
+export function rowAt({ lane, shown, sample }, depth) {
+  if (!lane) return shown === 0 ? sample : NONE;
+  return depth >= 0 && depth < shown ? lane.firstRow + depth : NONE;
 }
 
 /** @param {Band} band */

@@ -125,15 +125,17 @@ export class Page {
     surface.fill(theme.line, 0, bottom - 1, surface.width, 1);
     if (sample !== NONE && isFolded(band))
       return [{ row: sample, top: top + (band.height - layout.rowHeight) / 2, marks: false }];
+    /** @param {string} text @param {string} color @param {number} baseline */
+    const write = (text, color, baseline) => {
+      Object.assign(surface.context, { font: `11px ${theme.fontFamily}`, fillStyle: color });
+      surface.context.fillText(text, 12, baseline);
+    };
+    // The column of names has room for its start only.
+    if (process) write(`${band.name.slice(0, 500)} · ${band.note}`, theme.muted, bottom - 9);
     if (!lane) return [];
     if (isFolded(band)) {
-      surface.context.font = `11px ${theme.fontFamily}`;
-      surface.context.fillStyle = theme.accent;
-      surface.context.fillText(
-        `Show ${counted(lane.rows - band.shown, "more row")}`,
-        12,
-        bottom - FOLD_HEIGHT / 2,
-      );
+      const more = counted(lane.rows - band.shown, "more row");
+      write(`Show ${more}`, theme.accent, bottom - FOLD_HEIGHT / 2);
     }
     const lines = [];
     const last = Math.min(layout.depthAt(band, scrollTop + surface.height), band.shown - 1);

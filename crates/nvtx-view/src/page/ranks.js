@@ -4,6 +4,7 @@ import { NONE } from "page/columns.js";
 import { byId } from "page/dom.js";
 import { formatDuration } from "page/format.js";
 import { column } from "page/table.js";
+import { sitesOfRankRow } from "page/trace.js";
 /** @import { Scene } from "page/scene.js" */
 /** @import { Sheet } from "page/table.js" */
 
@@ -13,14 +14,12 @@ import { column } from "page/table.js";
  * @param {number} row
  */
 function goToRow(scene, row) {
-  const { ranks, items, sites, groups, lanes } = scene.trace;
+  const { ranks, items, lanes } = scene.trace;
   const rank = ranks.lastRank[row] === NONE ? ranks.mostRank[row] : ranks.lastRank[row];
-  const item = items.site.findIndex((site, item) => {
-    const group = sites.group[site];
-    const isNamed =
-      groups.name[group] === ranks.name[row] && groups.domain[group] === ranks.domain[row];
-    return isNamed && lanes[items.lane[item]].process.rank === rank;
-  });
+  const sites = sitesOfRankRow(scene.trace, row);
+  const item = items.site.findIndex(
+    (site, item) => sites[site] > 0 && lanes[items.lane[item]].process.rank === rank,
+  );
   if (item !== NONE) scene.goTo(item, false);
 }
 

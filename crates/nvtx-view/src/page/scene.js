@@ -3,7 +3,7 @@
 import { NONE } from "page/columns.js";
 import { byId } from "page/dom.js";
 import { clamp } from "page/format.js";
-import { Layout } from "page/layout.js";
+import { Layout, rowAt } from "page/layout.js";
 import { Rows } from "page/rows.js";
 import { Surface } from "page/surface.js";
 import { Theme } from "page/theme.js";
@@ -173,9 +173,10 @@ export class Scene {
     const { layout, viewport } = this;
     const band = layout.between(y + this.scrollTop, y + this.scrollTop).at(0);
     const depth = band ? layout.depthAt(band, y + this.scrollTop) : NONE;
-    if (!band?.lane || depth < 0 || depth >= band.shown) return { band, depth, item: NONE };
-    const slack = ((band.lane.hasMarks && depth === 0 ? 6 : 3) / viewport.width) * viewport.span;
-    const [row, time] = [band.lane.firstRow + depth, viewport.timeAt(x)];
+    const row = band ? rowAt(band, depth) : NONE;
+    if (row === NONE) return { band, depth, item: NONE };
+    const slack = ((band?.lane?.hasMarks && depth === 0 ? 6 : 3) / viewport.width) * viewport.span;
+    const time = viewport.timeAt(x);
     const lit = this.lit?.nearest(row, time, slack) ?? NONE;
     return { band, depth, item: lit === NONE ? this.rows.nearest(row, time, slack) : lit };
   }

@@ -1,32 +1,28 @@
 // Moves the selection without a pointer.
 
 import { NONE } from "page/columns.js";
+/** @import { Band } from "page/layout.js" */
 /** @import { Scene } from "page/scene.js" */
 
 /** Like a cursor's column, the time stays while steps go on from row to row. */
 let crossing = { item: NONE, time: 0 };
 
-/** The rows that are not folded away, from top to bottom. @param {Scene} scene */
-function shownRows({ layout }) {
-  return layout.between(0, Infinity).flatMap((band) => {
-    const { lane } = band;
-    const row = (/** @type {number} */ depth) => ({
-      row: (lane?.firstRow ?? 0) + depth,
-      top: band.top,
-    });
-    return Array.from({ length: lane ? band.shown : 0 }, (_, depth) => row(depth));
-  });
+/** The rows that are not folded away, from top to bottom. @param {Band[]} bands */
+function shownRows(bands) {
+  return bands.flatMap(({ lane, shown }) =>
+    lane ? Array.from({ length: shown }, (_, depth) => lane.firstRow + depth) : [],
+  );
 }
 
 /**
  * Selects what is nearest to `time` in the first of `rows` that has anything in view.
  * @param {Scene} scene
- * @param {{ row: number }[]} rows
+ * @param {number[]} rows
  * @param {number} time
  */
 function selectNear(scene, rows, time) {
   const { viewport, trace } = scene;
-  for (const { row } of rows) {
+  for (const row of rows) {
     const item = scene.rows.nearest(row, time, Infinity);
     if (item === NONE) continue;
     if (trace.items.end[item] >= viewport.from && trace.items.start[item] <= viewport.to)
@@ -36,10 +32,9 @@ function selectNear(scene, rows, time) {
 
 /** Selects the first thing on screen. @param {Scene} scene */
 export function selectFirst(scene) {
-  const { layout, scrollTop, viewport } = scene;
-  const first = layout.between(scrollTop, scrollTop).at(0)?.top ?? 0;
-  const rows = shownRows(scene).filter(({ top }) => top >= first);
-  selectNear(scene, rows, viewport.from);
+  const bands = scene.layout.between(scene.scrollTop, Infinity);
+  const samples = bands.map((band) => band.sample).filter((row) => row !== NONE);
+  selectNear(scene, [...shownRows(bands), ...samples], scene.viewport.from);
 }
 
 /**
@@ -50,8 +45,8 @@ export function selectFirst(scene) {
 export function stepAcross(scene, direction) {
   const { selected, viewport } = scene;
   const { row, start } = scene.trace.items;
-  const rows = shownRows(scene);
-  const place = rows.findIndex((shown) => shown.row === row[selected]);
+  const rows = shownRows(scene.layout.between(0, Infinity));
+  const place = rows.indexOf(row[selected]);
   const further =
     direction > 0 ? rows.slice(place + 1) : rows.slice(0, Math.max(place, 0)).reverse();
   // Just inside the range, where one that ends as it starts is no longer the nearest.

@@ -107,7 +107,11 @@ export function tableOf({ count, columns, sort, lead }, wanted, limit, onSort) {
     if (!show) return line;
     const button = element("button", ...cells[0].childNodes);
     cells[0].append(Object.assign(button, { name: `row ${button.textContent}` }));
-    line.addEventListener("click", show);
+    line.addEventListener("click", () => {
+      // The focus marks the row that is shown.
+      button.focus({ preventScroll: true });
+      show();
+    });
     return line;
   });
   return element("table", element("thead", element("tr", ...heads)), element("tbody", ...rows));

@@ -44,6 +44,24 @@ function hashText(text) {
   return hash >>> 0;
 }
 
+/**
+ * Each name's place in a palette: by its hash, so that it is the same in the next run, but none is
+ * taken twice while another is free.
+ * @param {string[]} names
+ * @param {number} size
+ */
+function placesOf(names, size) {
+  /** @type {Map<string, number>} */
+  const places = new Map();
+  for (const name of names) {
+    if (places.size === size) break;
+    let place = hashText(name) % size;
+    while ([...places.values()].includes(place)) place = (place + 1) % size;
+    if (!places.has(name)) places.set(name, place);
+  }
+  return (/** @type {string} */ name) => places.get(name) ?? hashText(name) % size;
+}
+
 /** @param {string} color */
 function stripesOf(color) {
   const tile = contextOf(Object.assign(element("canvas"), { width: 40, height: 40 }));
@@ -58,10 +76,12 @@ function stripesOf(color) {
 /** The theme as it is now; a change of theme makes a new one. */
 export class Theme {
   #sites;
+  #groups;
+  #placeOf;
   #colors;
 
   /** @param {Trace} trace */
-  constructor({ sites }) {
+  constructor({ sites, groups }) {
     const probe = document.body.appendChild(element("span"));
     /** @param {string} name */
     const resolve = (name) => {
@@ -83,6 +103,8 @@ export class Theme {
     /** Laid over a range that never closed. */
     this.stripes = stripesOf(this.paper);
     this.#sites = sites;
+    this.#groups = groups;
+    this.#placeOf = placesOf(groups.name, CALM.light.length);
     this.#colors = new Int32Array(sites.name.length).fill(NONE);
   }
 
@@ -107,7 +129,9 @@ export class Theme {
   #choose(site) {
     const own = this.#sites.color[site];
     const calm = this.dark ? CALM.dark : CALM.light;
-    if (own === NONE) return calm[hashText(this.#sites.name[site]) % calm.length];
+    // By its row in the tables, so that `step#1` and `step#2` are alike. A mark has none.
+    const name = this.#groups.name[this.#sites.group[site]] ?? this.#sites.name[site];
+    if (own === NONE) return calm[this.#placeOf(name)];
     let color = own;
     while (this.dark ? luminance(color) < DARKEST : luminance(color) > 0.93)
       color = this.#stronger(color);

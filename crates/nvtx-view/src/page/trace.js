@@ -196,6 +196,17 @@ export function stolenFrom({ items }, item) {
 }
 
 /**
+ * For each site, whether its ranges count in a row of the ranks' table.
+ * @param {Trace} trace
+ * @param {number} row
+ */
+export function sitesOfRankRow({ sites, groups, ranks }, row) {
+  return sites.group.map((group) =>
+    Number(groups.name[group] === ranks.name[row] && groups.domain[group] === ranks.domain[row]),
+  );
+}
+
+/**
  * The indices below `count` that pass `test`.
  * @param {number} count
  * @param {(index: number) => unknown} test

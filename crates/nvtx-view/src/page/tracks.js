@@ -34,6 +34,8 @@ import { NONE, readFloats, readIndices, readLarge, readLines } from "page/column
  */
 
 const LANE_KINDS = /** @type {const} */ (["thread", "start/end", "stream"]);
+/** From here up, an id only stands in for one that another file has too. */
+const FIRST_INVENTED_PID = 10_000_000;
 
 async function readProcesses() {
   const [rank, end] = [await readLarge("process.rank"), await readLarge("process.end")];
@@ -43,7 +45,8 @@ async function readProcesses() {
   /** @type {Map<number, Process>} */
   const processes = new Map();
   (await readLarge("process.pid")).forEach((pid, at) => {
-    const own = name[at] ? `${name[at]} ${pid}` : `process ${pid}`;
+    const own =
+      pid >= FIRST_INVENTED_PID && name[at] ? name[at] : `${name[at] || "process"} ${pid}`;
     const parts = [
       rank[at] !== NONE && `rank ${rank[at]}`,
       host[at],
