@@ -1,5 +1,5 @@
 // Opens pages in a headless browser on PATH: Chromium, or Firefox if NVTX_TEST_BROWSER says so.
-// Firefox 153 needs playwright-core 1.58, since later ones send it a command that it lacks.
+// playwright-core stays at 1.58, since later ones send Firefox 153 a command that it lacks.
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { IS_FIREFOX } from "./browser.js";
-import { WHITE, colorAt, place, reloadAt, show, text, tooltipAt } from "./look.js";
+import { WHITE, colorAt, doubleClick, place, reloadAt, show, text, tooltipAt } from "./look.js";
 import { BLUE, GREEN, RED, TWO_CALLS } from "./two-calls.js";
 
 test("ranges lie in their threads' lanes, in their colours", async (t) => {
@@ -68,7 +68,7 @@ test("a drag on the ruler zooms to that span, and one on the lanes pans", async 
 
 test("a double click glides to a range, and F to the whole of its call", async (t) => {
   const page = await show(t, TWO_CALLS, { reducedMotion: "no-preference" });
-  await page.mouse.dblclick(...(await place(page, "left", 80)));
+  await doubleClick(page, await place(page, "left", 80));
   await page.locator("#shown", { hasText: "35.0 ms" }).waitFor();
   await page.keyboard.press("f");
   await page.locator("#shown", { hasText: "46.7 ms" }).waitFor();
@@ -218,7 +218,7 @@ test("a reload returns to the zoom, selection, search and table", async (t) => {
   await page.fill("#query", "read");
   await page.getByRole("button", { name: "Calls" }).click();
   await page.getByRole("button", { name: "Start" }).click();
-  await page.mouse.dblclick(...(await place(page, "left", 80)));
+  await doubleClick(page, await place(page, "left", 80));
   const seen = async () => [
     await page.inputValue("#query"),
     ...(await Promise.all(

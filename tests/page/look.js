@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
-import { drawn, launch, loaded, open } from "./browser.js";
+import { IS_FIREFOX, drawn, launch, loaded, open } from "./browser.js";
 /** @import { TestContext } from "node:test" */
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
@@ -94,6 +94,16 @@ export async function reloadAt(page, address) {
   await page.waitForFunction((source) => new RegExp(source).test(location.hash), address.source);
   await page.reload();
   await loaded(page);
+}
+
+/**
+ * Firefox's driver makes two single clicks of it.
+ * @param {Page} page
+ * @param {[number, number]} point
+ */
+export async function doubleClick(page, point) {
+  await page.mouse.dblclick(...point);
+  if (IS_FIREFOX) await page.locator("#lanes").dispatchEvent("dblclick");
 }
 
 /** @param {Page} page @param {[number, number]} point */

@@ -91,8 +91,10 @@ test("of 256 ranks, the one that the others wait for is named and in view", asyn
     recording.add(thread, 0, "process", { rank, host: `node-${rank >> 3}`, name: "python" });
     for (const step of [0, 50 * MS]) {
       const ready = step + (rank === 200 ? 40 * MS : 20 * MS + 1000 * rank);
-      recording.range(thread, [step, ready], { name: "compute" });
-      recording.range(thread, [ready, step + 50 * MS], { name: "all_reduce" });
+      recording.range(thread, [step, step + 50 * MS], { name: "step" }, () => {
+        recording.range(thread, [step, ready], { name: "compute" });
+        recording.range(thread, [ready, step + 50 * MS], { name: "all_reduce" });
+      });
     }
   }
   const page = await show(t, recording.view());
@@ -107,6 +109,12 @@ test("of 256 ranks, the one that the others wait for is named and in view", asyn
   for (const rank of [199, 200, 201])
     colors.push(await colorAt(page, await place(page, `rank ${rank} `, 38)));
   assert(colors[0] === colors[2] && colors[0] !== colors[1], colors.join());
+  assert.match(
+    await tooltipAt(page, await place(page, "rank 201 ", 38)),
+    /^all_reduce .* rank 201 /,
+  );
+  await page.keyboard.press("Enter");
+  assert.match(await text(page, "#selection"), /^(step|compute) range/);
 
   await page.getByRole("button", { name: "Ranks" }).click();
   const [row] = await rowsOf(page);

@@ -198,3 +198,21 @@ test("a counter is a plot that loses no peak", async (t) => {
     /^queued counter Value 2 jobs Since 50.000 000 ms/,
   );
 });
+
+test("a site has one colour, and the first few sites share none", async (t) => {
+  const recording = new Recording("colours");
+  const thread = recording.thread(1, 1, "main");
+  const names = ["step#1", "step#2", "load", "forward", "backward", "a", "b", "c", "d", "e"];
+  names.forEach((name, at) =>
+    recording.range(thread, [at * 10 * MS, (at + 1) * 10 * MS], { name }),
+  );
+  const page = await show(t, recording.view());
+
+  const colors = [];
+  for (const at of names.keys()) {
+    const [x, y] = await place(page, "main", at * 10 + 9);
+    colors.push(await colorAt(page, [x, y - 2]));
+  }
+  assert.equal(colors[0], colors[1]);
+  assert.equal(new Set(colors).size, names.length - 1);
+});

@@ -167,7 +167,11 @@ test("a table sorts by any column, and a row leads to its place", async (t) => {
   assert.deepEqual(await names(), ["prefetch", "chunk", "first read", "second read"]);
 
   await page.getByRole("button", { name: "Calls" }).click();
-  await page.getByRole("button", { name: "prefetch" }).click();
+  await page.keyboard.press("Escape");
+  const row = page.locator("#panel").getByRole("button", { name: "prefetch" });
+  const before = await row.boundingBox();
+  await row.click();
+  assert.deepEqual(await row.boundingBox(), before, "the details have moved the table");
   assert.match(await text(page, "#selection"), /^prefetch call #2/);
   assert.equal(await text(page, "#shown"), "28.0 ms");
   await page.getByRole("button", { name: "chunk on right" }).click();
