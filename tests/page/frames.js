@@ -54,9 +54,10 @@ console.log(`size: ${(statSync(file).size / ranges).toFixed(1)} bytes a range`);
 
 const browser = await launch();
 const viewport = { width: 1600, height: 900 };
-const { page, problems } = await timed("load", () =>
-  open(browser, file, { viewport, deviceScaleFactor }),
-);
+const { page, problems } = await open(browser, file, { viewport, deviceScaleFactor });
+// By the page's own clock, which leaves out the making of a window.
+await drawn(page);
+console.log(`load: ${(await page.evaluate(() => performance.now())).toFixed(0)} ms`);
 
 /** @param {string} what */
 async function reportFrames(what) {
@@ -66,12 +67,7 @@ async function reportFrames(what) {
 }
 
 await reportFrames("frames");
-await timed("table", () =>
-  page
-    .getByRole("button", { name: "Names" })
-    .click()
-    .then(() => drawn(page)),
-);
+await timed("first table", () => page.keyboard.press("t").then(() => drawn(page)));
 await page.check("#in-view");
 for (const zoom of ["w", "w", "0"]) {
   const before = await page.innerText("#flags");

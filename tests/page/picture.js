@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { drawn, launch, open } from "./browser.js";
 import { scratch } from "./recording.js";
 
-const WIDTH = 1040;
+const [WIDTH, HEIGHT] = [1040, 900];
 const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /** The file's name is relative, so that the page shows no path of this machine. */
@@ -23,14 +23,20 @@ function runExample() {
 const html = process.argv[2] ?? runExample();
 const browser = await launch();
 const { page } = await open(browser, html, {
-  viewport: { width: WIDTH, height: 760 },
+  viewport: { width: WIDTH, height: HEIGHT },
   deviceScaleFactor: 2,
 });
-const lastLane = await page.locator(".lane").last().boundingBox();
-if (!lastLane) throw new Error("the page shows no lane");
-const clip = { x: 0, y: 0, width: WIDTH, height: lastLane.y + lastLane.height };
+await page.getByRole("button", { name: "Calls" }).click();
 await drawn(page);
-const screenshot = await page.screenshot({ clip });
+const [last, lanes] = [
+  await page.locator(".lane").last().boundingBox(),
+  await page.locator("#lanes").boundingBox(),
+];
+if (!last || !lanes) throw new Error("the page shows no lane");
+const spare = lanes.y + lanes.height - last.y - last.height;
+await page.setViewportSize({ width: WIDTH, height: Math.ceil(HEIGHT - spare) });
+await drawn(page);
+const screenshot = await page.screenshot();
 await browser.close();
 
 const picture = execFileSync("pngquant", ["--strip", "-"], { input: screenshot });

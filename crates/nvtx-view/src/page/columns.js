@@ -3,47 +3,62 @@
 /** A number that is absent. */
 export const NONE = -1;
 
-/** @param {string} name */
+/** @param {string} text */
+function fromBase64(text) {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+/**
+ * A `Blob` and a `Response` would be shorter, but each waits for the browser's other processes.
+ * @param {string} name
+ */
 async function inflate(name) {
   const source = document.querySelector(`script[data-column="${name}"]`);
   if (!source) throw new Error(`the column ${name} is missing`);
-  const binary = atob(source.textContent ?? "");
   source.remove();
-  const packed = new Uint8Array(binary.length);
-  for (let at = 0; at < packed.length; at++) packed[at] = binary.charCodeAt(at);
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const { writable, readable } = new DecompressionStream("deflate");
+  const [writer, reader] = [writable.getWriter(), readable.getReader()];
+  // The reader fails too, with the same error.
+  Promise.all([writer.write(fromBase64(source.textContent ?? "")), writer.close()]).catch(() => {});
+  const parts = [];
+  for (let part; (part = (await reader.read()).value);) parts.push(part);
+  const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  for (let at = 0, index = 0; index < parts.length; at += parts[index++].length)
+    bytes.set(parts[index], at);
   return { bytes, coding: source.getAttribute("data-coding") };
 }
 
 /**
- * @template {Int32Array | Float64Array} T
- * @param {string} name
- * @param {new (length: number) => T} type
- * @returns {Promise<T>}
+ * @param {Uint8Array} bytes
+ * @param {boolean} areSteps
  */
-async function readNumbers(name, type) {
-  const { bytes, coding } = await inflate(name);
+function decode(bytes, areSteps) {
   let count = 0;
   for (let at = 0; at < bytes.length; at++) count += 1 - (bytes[at] >> 7);
-  const numbers = new type(count);
-  const steps = coding === "steps";
+  const numbers = new Float64Array(count);
   for (let index = 0, at = 0, last = 0; index < count; index++) {
+    const first = bytes[at++];
     // Shifts would cut the number to 32 bits.
-    let number = NONE + (bytes[at] & 0x7f);
-    for (let weight = 0x80; bytes[at++] & 0x80; weight *= 0x80)
-      number += (bytes[at] & 0x7f) * weight;
-    if (steps && number !== NONE) number = last += number % 2 ? (1 - number) / 2 : number / 2;
+    let number = NONE + (first & 0x7f);
+    for (let byte = first, weight = 0x80; byte & 0x80; weight *= 0x80)
+      number += ((byte = bytes[at++]) & 0x7f) * weight;
+    if (areSteps && number !== NONE) number = last += first & 1 ? number / 2 : (1 - number) / 2;
     numbers[index] = number;
   }
   return numbers;
 }
 
 /** @param {string} name */
-export const readIndices = (name) => readNumbers(name, Int32Array);
+export async function readLarge(name) {
+  const { bytes, coding } = await inflate(name);
+  return decode(bytes, coding === "steps");
+}
 
 /** @param {string} name */
-export const readLarge = (name) => readNumbers(name, Float64Array);
+export const readIndices = async (name) => new Int32Array(await readLarge(name));
 
 /** @param {string} name */
 export async function readFloats(name) {

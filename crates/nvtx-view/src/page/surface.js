@@ -1,8 +1,11 @@
 // A canvas that fills its parent with one pixel for each of the screen's.
 
-/** @param {HTMLCanvasElement | null} canvas */
-export function contextOf(canvas) {
-  const context = canvas?.getContext("2d");
+/**
+ * @param {HTMLCanvasElement | null} canvas
+ * @param {CanvasRenderingContext2DSettings} [settings]
+ */
+export function contextOf(canvas, settings) {
+  const context = canvas?.getContext("2d", settings);
   if (!context) throw new Error("this browser cannot draw on a canvas");
   return context;
 }
@@ -17,7 +20,7 @@ export class Surface {
   /** @param {HTMLElement} host */
   constructor(host) {
     this.host = host;
-    this.context = contextOf(host.querySelector("canvas"));
+    this.context = contextOf(host.querySelector("canvas"), { alpha: false });
   }
 
   /** The device pixels of the thinnest line that is still easy to see. */
