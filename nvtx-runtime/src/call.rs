@@ -39,7 +39,13 @@ impl Call {
 
     #[inline]
     pub(crate) fn current() -> Option<Self> {
-        CURRENT.get().call
+        CALL.get()
+    }
+
+    /// Makes `call` current, and returns what was.
+    #[inline]
+    pub(crate) fn replace(call: Option<Self>) -> Option<Self> {
+        CALL.replace(call)
     }
 }
 
@@ -109,18 +115,19 @@ pub(crate) struct Current {
 }
 
 thread_local! {
-    static CURRENT: Cell<Current> = const { Cell::new(Current { call: None, scope: None }) };
+    static CALL: Cell<Option<Call>> = const { Cell::new(None) };
+    static SCOPE: Cell<Option<Id>> = const { Cell::new(None) };
 }
 
 impl Current {
     #[inline]
     pub(crate) fn get() -> Self {
-        CURRENT.get()
+        Self { call: CALL.get(), scope: SCOPE.get() }
     }
 
     /// Makes `self` current, and returns what was.
     #[inline]
     pub(crate) fn install(self) -> Self {
-        CURRENT.replace(self)
+        Self { call: CALL.replace(self.call), scope: SCOPE.replace(self.scope) }
     }
 }

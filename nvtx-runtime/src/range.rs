@@ -137,9 +137,24 @@ impl Style<'_> {
     }
 
     /// Opens a pushed range.
+    #[inline]
     pub fn push(&self, details: Details<'_>, hold: Hold) -> Option<Pushed> {
-        let push = |event: &Event<'_>| Ticket::push(self.domain, event, hold);
-        self.emit(Call::current, details, push).map(Pushed::new)
+        match (&details.values, hold) {
+            (None, Hold::Tight) => self.plain_push(shortcut::raw(details.payload)),
+            _ => self.push_in(Call::current(), details, hold).map(Pushed::new),
+        }
+    }
+
+    fn plain_push(&self, payload: RawPayload) -> Option<Pushed> {
+        self.shown.then_some(())?;
+        let push = || {
+            let mut attributes = self.event(Call::current, None, None).encode();
+            (attributes.payload_type, attributes.payload) = (payload.0.into(), payload.1);
+            // SAFETY: they are an encoded event with a number, whose name is the style's.
+            unsafe { self.domain.push(&attributes) };
+        };
+        let listed = || self.push_in(Call::current(), Details::from_raw(payload), Hold::Tight);
+        Ticket::push_by(self.domain, push).or_else(listed).map(Pushed::new)
     }
 
     /// Opens a call.
@@ -190,6 +205,7 @@ impl Style<'_> {
         self.shortcut = Shortcut::register(only, self.domain, style);
     }
 
+    #[inline(never)]
     pub(crate) fn push_in(
         &self,
         call: Option<Call>,
@@ -207,22 +223,21 @@ impl Style<'_> {
     fn emit<T>(
         &self,
         call: impl FnOnce() -> Option<Call>,
-        Details { payload, values, more, key }: Details<'_>,
+        Details { payload, mut values, more, key }: Details<'_>,
         send: impl FnOnce(&Event<'_>) -> T,
     ) -> Option<T> {
         if !self.shown {
             return None;
         }
-        let Some(values) = values else { return Some(send(&self.event(call, payload, None))) };
-        let sent = if self.keeps_payload && payload.is_some() {
-            let sent = send(&self.event(call, payload, Some(values)));
-            Subject::Opened(key).give(values);
-            sent
-        } else {
-            values.set_extras(payload, key.map(Key::as_link));
-            let event = self.event(call, payload, Some(values));
-            values.encoded(self.domain, |fields| send(&Event { fields, ..event }))
+        let (follow, mut room) = (self.keeps_payload && payload.is_some(), Values::ROOM);
+        let fields = match values.as_deref_mut().filter(|_| !follow) {
+            Some(values) => values.encode(self.domain, payload, key.map(Key::as_link), &mut room),
+            None => &[],
         };
+        let sent = send(&Event { fields, ..self.event(call, payload, values.as_deref()) });
+        if let Some(values) = values.filter(|_| follow) {
+            Subject::Opened(key).give(values);
+        }
         more.iter_mut().for_each(|values| Subject::Opened(None).give(values));
         Some(sent)
     }

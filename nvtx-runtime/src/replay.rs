@@ -25,11 +25,12 @@ pub fn with_fields<T>(
 ) -> T {
     let title = site.map_or(Title::None, |(name, file, line)| Title::Site(name, (file, line)));
     let chunks = fields.chunks(Shape::MAX_FIELDS);
-    let all: Vec<_> = chunks.filter_map(|fields| Values::of(title, fields)).collect();
+    let mut all: Vec<_> = chunks.filter_map(|fields| Values::of(title, fields)).collect();
     let mut payloads = Vec::new();
     if let Some(domain) = LiveDomain::named(domain) {
-        for values in &all {
-            values.encoded(domain, |data| payloads.extend_from_slice(data));
+        let mut room = Values::ROOM;
+        for values in &mut all {
+            payloads.extend_from_slice(values.encode(domain, None, None, &mut room));
         }
     }
     send(&payloads)

@@ -73,7 +73,7 @@ impl Spec {
         if let Some(slots) = self.slots {
             let title = Title::Site(name.as_str(), self.place);
             style.shape = Shape::during(Some(only), title, slots.iter().copied());
-            style.keeps_payload = !self.has_fields;
+            style.keeps_payload = self.has_payload && !self.has_fields;
         }
         if !matches!(self.name, Name::Template(_)) {
             style.name_rgb = color::of_name(name.as_str().as_bytes());
@@ -124,19 +124,11 @@ impl Site {
         if backend::may_be_attached() { attached(self) } else { None }
     }
 
-    /// The site's style, if a tool is attached. `constant` is its name, if a constant gives that.
+    /// The site's style, if a tool is attached. `constant` is its name, if a constant gives that. The
+    /// macros call this out of line.
     #[inline]
     pub fn bind(&'static self, constant: Option<&'static str>) -> Option<&'static Style<'static>> {
-        #[cold]
-        #[inline(never)]
-        fn attached(
-            site: &'static Site,
-            constant: Option<&'static str>,
-        ) -> Option<&'static Style<'static>> {
-            Some(&site.bind_range(constant)?.style)
-        }
-
-        if backend::may_be_attached() { attached(self, constant) } else { None }
+        Some(&self.bind_range(constant)?.style)
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use nvtx_protocol::record::{self, Head, Kind, TEXT_PLACES, WORD};
 
 use crate::bytes::{Bytes, Tail, Text, Words};
 use crate::chunk::RawChunk;
+use crate::sys::memory;
 
 /// The most fields that a record has.
 const MAX_FIELDS: usize = 6;
@@ -12,6 +13,9 @@ const MAX_FIELDS: usize = 6;
 const RECORD_ROOM: usize = 24 * WORD;
 /// Bytes for a chunk's header, and for the records that say whose it is and when it began.
 const OPENING: usize = chunk::HEADER + 20 * WORD;
+
+/// A reader on another core had the chunk last, so its cache lines are asked for this many bytes early.
+const AHEAD: usize = 512;
 
 /// A record's head and fields. A field that is `None` is left out.
 #[derive(Clone, Copy)]
@@ -112,6 +116,7 @@ impl Writer {
                 tail.copy_to(length.add(1).as_ptr());
             }
         }
+        memory::prepare_to_write(room.chunk.0.as_ptr().wrapping_add(room.writer.used + AHEAD));
         room.publish();
         Some(())
     }

@@ -70,12 +70,11 @@ impl Subject {
             Self::Linked(id) => (Link::Record, values.payload, Some((Kind::Id, id.0))),
             Self::Closing => (Link::Closing, values.payload, None),
         };
-        values.set_extras(payload, link);
-        values.encoded(links.domain, |fields| {
-            if !fields.is_empty() {
-                links.mark_fields(mark, fields);
-            }
-        });
+        let mut room = Values::ROOM;
+        let fields = values.encode(links.domain, payload, link, &mut room);
+        if !fields.is_empty() {
+            links.mark_fields(mark, fields);
+        }
     }
 }
 

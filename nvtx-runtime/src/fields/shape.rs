@@ -153,8 +153,8 @@ impl Shape {
 
     /// The payloads that values of these kinds make in `domain`; none if the tool takes none.
     #[inline]
-    pub(super) fn runs(&self, domain: &'static LiveDomain, kinds: Kinds) -> &[Run] {
-        self.find(domain, kinds).or_else(|| self.add(domain, kinds)).map_or(&[], |it| &it.runs)
+    pub(super) fn runs(&self, domain: &'static LiveDomain, kinds: &Kinds) -> &[Run] {
+        self.find(domain, *kinds).or_else(|| self.add(domain, kinds)).map_or(&[], |it| &it.runs)
     }
 
     #[inline]
@@ -163,7 +163,7 @@ impl Shape {
     }
 
     #[cold]
-    fn add(&self, domain: &'static LiveDomain, kinds: Kinds) -> Option<&Layout> {
+    fn add(&self, domain: &'static LiveDomain, &kinds: &Kinds) -> Option<&Layout> {
         let create = |only: &Exclusive| {
             let runs = self.register(only, domain, kinds).unwrap_or_default().into();
             self.layouts.insert(only, kinds.hash(), Layout { domain, kinds, runs })

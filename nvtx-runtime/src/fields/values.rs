@@ -27,11 +27,17 @@ pub struct Values {
     part_count: usize,
     name: Option<Text>,
     strings: Text,
+    has_extras: bool,
     /// Whether a task's text was gone by the time that it was needed.
     pub(crate) is_incomplete: bool,
 }
 
+/// Where the list of an event's payloads is put together.
+type Room = [MaybeUninit<Data>; Kinds::SLOTS];
+
 impl Values {
+    pub(crate) const ROOM: Room = [const { MaybeUninit::uninit() }; Kinds::SLOTS];
+
     #[inline(always)]
     pub(crate) fn new(shape: &'static Shape) -> Self {
         Self {
@@ -43,6 +49,7 @@ impl Values {
             part_count: 0,
             name: None,
             strings: Text::empty(),
+            has_extras: false,
             is_incomplete: false,
         }
     }
@@ -150,8 +157,8 @@ impl Values {
     }
 
     /// Fills the slots after the fields.
-    #[inline]
-    pub(crate) fn set_extras(&mut self, payload: Option<Payload>, link: Option<(Kind, u64)>) {
+    fn set_extras(&mut self, payload: Option<Payload>, link: Option<(Kind, u64)>) {
+        self.has_extras = true;
         let next = self.shape.names.len();
         self.set(next, payload.map_or(Value::None, Value::Number));
         self.kinds.set(next + 1, Kind::Absent);
@@ -190,16 +197,21 @@ impl Values {
         }
     }
 
-    /// Gives `send` the payloads for an event in `domain`; none if the tool takes none.
-    #[inline]
-    pub(crate) fn encoded<T>(
-        &self,
+    /// The payloads for an event in `domain`, with a `payload` and a `link` after the fields; none if the
+    /// tool takes none. They point into `self`, which must stay as it is until they are sent.
+    #[inline(always)]
+    pub(crate) fn encode<'a>(
+        &mut self,
         domain: &'static LiveDomain,
-        send: impl FnOnce(&[Data]) -> T,
-    ) -> T {
-        let runs = self.shape.runs(domain, self.kinds);
-        let mut data = [const { MaybeUninit::uninit() }; Kinds::SLOTS];
-        for (run, data) in runs.iter().zip(&mut data) {
+        payload: Option<Payload>,
+        link: Option<(Kind, u64)>,
+        room: &'a mut Room,
+    ) -> &'a [Data] {
+        if self.has_extras || payload.is_some() || link.is_some() {
+            self.set_extras(payload, link);
+        }
+        let runs = self.shape.runs(domain, &self.kinds);
+        for (run, data) in runs.iter().zip(&mut *room) {
             let slots = &self.slots[usize::from(run.first)..];
             let (bytes, size) = if run.numbers == 0 {
                 // SAFETY: the run is for these kinds, and a slot that has a kind is written.
@@ -212,7 +224,7 @@ impl Values {
             data.write(Data { schema_id: run.schema, size, bytes });
         }
         // SAFETY: there are no more runs than slots, and one item is written for each.
-        send(unsafe { std::slice::from_raw_parts(data.as_ptr().cast(), runs.len()) })
+        unsafe { std::slice::from_raw_parts(room.as_ptr().cast(), runs.len()) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! An open call.
 
-use super::lists::{Hold, LISTS, OpenCall};
-use crate::call::{Call, Current};
+use super::lists::{Hold, LISTS, Lists, OpenCall};
+use crate::call::Call;
 
 /// Keeps a call current until it is dropped.
 #[derive(Debug)]
@@ -13,54 +13,51 @@ pub(crate) struct InCall {
 }
 
 impl InCall {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(call: Call, hold: Hold) -> Self {
-        let outer = Current { call: Some(call), ..Current::get() }.install().call;
-        let serial = LISTS.with(|lists| {
-            let list = |calls: &mut Vec<OpenCall>| {
-                let serial = lists.next_serial();
-                calls.push(OpenCall { serial, outer });
-                serial
-            };
-            let is_plain = hold == Hold::Tight && lists.calls.is_empty();
-            if is_plain { None } else { lists.calls.change(list) }
-        });
-        Self { index: call.index, outer, serial: serial.unwrap_or(0) }
+        let outer = Call::replace(Some(call));
+        let serial = if hold == Hold::Tight && none_is_listed() { 0 } else { list(outer) };
+        Self { index: call.index, outer, serial }
     }
 
-    /// Takes the call off the list. `None` if a call above it stays current.
+    /// Takes the call off the list. It says whether a call above it stays current, which then takes
+    /// over its outer one.
     #[cold]
-    fn unlist(&self, calls: &mut Vec<OpenCall>) -> Option<Option<Call>> {
-        let (at, outer) = match calls.binary_search_by_key(&self.serial, |open| open.serial) {
-            Ok(at) => (at, calls.remove(at).outer),
-            Err(at) => (at, self.outer),
-        };
-        match calls.get_mut(at) {
-            Some(above) if above.outer.is_some_and(|call| call.index == self.index) => {
-                above.outer = outer;
-                None
-            }
-            _ => Some(outer),
-        }
+    fn unlist(&mut self, calls: &mut Vec<OpenCall>) -> bool {
+        let found = calls.binary_search_by_key(&self.serial, |open| open.serial);
+        let at = found.inspect(|&at| self.outer = calls.remove(at).outer).unwrap_or_else(|at| at);
+        let is_inside =
+            |above: &&mut OpenCall| above.outer.is_some_and(|call| call.index == self.index);
+        calls.get_mut(at).filter(is_inside).map(|above| above.outer = self.outer).is_some()
     }
 }
 
+#[inline(always)]
+fn none_is_listed() -> bool {
+    LISTS.with(|lists| lists.calls.is_empty())
+}
+
+/// Gives the call's serial, or 0 if the list is being changed.
+#[inline(never)]
+fn list(outer: Option<Call>) -> usize {
+    let add = |lists: &Lists| {
+        lists.calls.change(|calls| {
+            let serial = lists.next_serial();
+            calls.push(OpenCall { serial, outer });
+            serial
+        })
+    };
+    LISTS.with(add).unwrap_or(0)
+}
+
 impl Drop for InCall {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        let outer = LISTS.with(|lists| {
-            if lists.calls.is_empty() {
-                None
-            } else {
-                lists.calls.change(|calls| self.unlist(calls))
-            }
-        });
+        let is_covered = !none_is_listed()
+            && LISTS.with(|lists| lists.calls.change(|calls| self.unlist(calls))) == Some(true);
         // The scope of a cancelled future ends outside its polls, where its call is not current.
-        let current = Current::get();
-        if let Some(call) = outer.unwrap_or(Some(self.outer))
-            && current.call.is_some_and(|call| call.index == self.index)
-        {
-            Current { call, ..current }.install();
+        if !is_covered && Call::current().is_some_and(|call| call.index == self.index) {
+            Call::replace(self.outer);
         }
     }
 }

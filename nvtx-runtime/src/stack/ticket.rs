@@ -24,14 +24,14 @@ impl Ticket {
     const NESTED: usize = 4;
     const FLAG_BITS: u32 = 3;
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(domain: &'static LiveDomain, event: &Event<'_>, hold: Hold) -> Self {
         // SAFETY: the event is alive.
         unsafe { domain.push(&event.encode()) };
         if hold == Hold::Tight && is_plain() {
             Self::unlisted(domain, 0)
         } else {
-            Self::list(domain, event, hold)
+            Self::list(domain, *event, hold)
         }
     }
 
@@ -48,12 +48,12 @@ impl Ticket {
     }
 
     #[inline(never)]
-    fn list(domain: &'static LiveDomain, event: &Event<'_>, hold: Hold) -> Self {
+    fn list(domain: &'static LiveDomain, event: Event<'_>, hold: Hold) -> Self {
         let (message, text) = match event.message {
             Message::Registered(handle) => (Message::Registered(handle), None),
             Message::Inline(text) => (Message::Registered(0), Some(text.clone())),
         };
-        let Event { category, rgb, payload, .. } = *event;
+        let Event { category, rgb, payload, .. } = event;
         let event = Event { message, category, rgb, payload, fields: &[] };
         let listed = LISTS.with(|lists| {
             lists.ranges.change(|ranges| {
@@ -103,25 +103,29 @@ impl Ticket {
         }
     }
 
-    /// Does all that must come before its pop, and gives [`Self::place`].
+    /// Whether there is nothing to do but pop.
     #[inline(always)]
-    fn uncover(self) -> Result<&'static LiveDomain, usize> {
-        let this = ManuallyDrop::new(self);
-        if thread::panicking() && !this.has(Self::IGNORES_PANIC) {
-            this.prepare_to_close(Some(Outcome::Panic));
+    fn closes_plainly(&self) -> bool {
+        !self.has(Self::LISTED) && is_plain() && !thread::panicking()
+    }
+
+    /// Does all that must come before its pop.
+    #[inline(never)]
+    fn uncover(&self) {
+        if thread::panicking() && !self.has(Self::IGNORES_PANIC) {
+            self.prepare_to_close(Some(Outcome::Panic));
         } else if !is_plain() {
-            match this.place() {
-                Ok(_) => this.prepare_to_close(None),
-                Err(serial) => LISTS.with(|lists| lists.uncover_listed(serial)),
-            }
+            self.prepare_to_close(None);
         }
-        this.place()
     }
 
     /// Has `pop` close a range that came from [`Self::push_by`].
     #[inline(always)]
     pub(crate) fn close_by(self, pop: impl FnOnce()) {
-        _ = self.uncover();
+        let this = ManuallyDrop::new(self);
+        if !this.closes_plainly() {
+            this.uncover();
+        }
         pop();
     }
 
@@ -129,9 +133,20 @@ impl Ticket {
     #[cold]
     #[inline(never)]
     extern "C" fn close(word: NonZeroUsize) {
-        match Self(word).uncover() {
-            Ok(domain) => domain.pop(),
-            Err(serial) => LISTS.with(|lists| lists.close_listed(serial)),
+        #[inline(never)]
+        fn in_any_case(word: NonZeroUsize) {
+            let this = ManuallyDrop::new(Ticket(word));
+            this.uncover();
+            match this.place() {
+                Ok(domain) => domain.pop(),
+                Err(serial) => LISTS.with(|lists| lists.close_listed(serial)),
+            }
+        }
+
+        let this = ManuallyDrop::new(Self(word));
+        match this.place() {
+            Ok(domain) if this.closes_plainly() => domain.pop(),
+            _ => in_any_case(word),
         }
     }
 }

@@ -48,7 +48,7 @@ impl Site {
         }
 
         let (binding, call) =
-            backend::may_be_attached().then(|| attached(self, constant, written_in))??;
+            if backend::may_be_attached() { attached(self, constant, written_in) } else { None }?;
         Some(Prepared { binding, call, payload: None, values: None, key: None })
     }
 }

@@ -86,7 +86,10 @@ pub(super) unsafe fn record_attributes(
             && event.message_type == abi::MESSAGE_REGISTERED
         {
             if event.payload_type == PAYLOAD_TYPE {
-                return record_with_fields(kind, domain, event, id);
+                return match kind {
+                    Kind::Push => push_with_fields(domain, event),
+                    _ => other_with_fields(kind, domain, event, id),
+                };
             }
             let record = encode(kind, domain, event, string_id(event.message), id);
             if try_record(needs_order(kind), record).is_some() {
@@ -123,16 +126,28 @@ unsafe fn payloads_of(domain: Handle, event: &EventAttributes) -> Payloads<'_> {
     unsafe { Payloads::of_event(domain, list, event.reserved.try_into().unwrap_or(0)) }
 }
 
-/// For attributes with a registered name and payloads.
+/// Out of line, so that an event without fields saves no registers.
 #[inline(never)]
+unsafe fn push_with_fields(domain: Handle, event: &EventAttributes) {
+    // SAFETY: the caller has seen the types of the name and the payload.
+    unsafe { record_with_fields(Kind::Push, domain, event, None) }
+}
+
+#[inline(never)]
+unsafe fn other_with_fields(kind: Kind, domain: Handle, event: &EventAttributes, id: Option<u32>) {
+    // SAFETY: as above.
+    unsafe { record_with_fields(kind, domain, event, id) }
+}
+
+/// For attributes with a registered name and payloads.
+#[inline(always)]
 unsafe fn record_with_fields(kind: Kind, domain: Handle, event: &EventAttributes, id: Option<u32>) {
     // SAFETY: the callers have seen the types of the name and the payload.
     unsafe {
         std::hint::assert_unchecked(event.payload_type == PAYLOAD_TYPE);
-        std::hint::assert_unchecked(matches!(kind, Kind::Push | Kind::Mark | Kind::Start));
         let record = encode(kind, domain, event, string_id(event.message), id);
-        let quickly = |words| try_record_with(needs_order(kind), record, Some(words));
-        if payloads_of(domain, event).as_words().and_then(quickly).is_none() {
+        let words = payloads_of(domain, event).as_words();
+        if words.is_none() || try_record_with(needs_order(kind), record, words).is_none() {
             record_any_attributes(kind, domain, event, id);
         }
     }

@@ -150,3 +150,15 @@ impl<T> Drop for List<T> {
         }
     }
 }
+
+/// Begins to fetch the cache line at `address`, which may be any, for a write.
+#[inline(always)]
+pub(crate) fn prepare_to_write(address: *const u8) {
+    // SAFETY: both are hints, which never fault.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pstl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
+    }
+}

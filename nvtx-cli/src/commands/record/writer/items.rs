@@ -78,10 +78,30 @@ impl Default for Walk {
 }
 
 impl Walk {
-    /// The head of the next record of `chunk`.
-    #[inline(always)]
-    pub fn peek(&self, chunk: &[u8]) -> Option<Head> {
-        Some(Head(u32::from_le_bytes(*chunk.get(self.offset..)?.first_chunk()?)))
+    /// Goes past pushes and their pops, which most records are, and adds to `open` the pushes that are
+    /// left, with their ticks. It says whether the last was a pop.
+    pub fn skim<'a>(&mut self, chunk: &'a [u8], open: &mut Vec<(Raw<'a>, u64)>) -> bool {
+        let (mut rest, mut ticks, mut is_pop) = (&chunk[self.offset..], self.ticks, false);
+        loop {
+            let (bytes, head) = (rest, Raw(rest).head());
+            let is_pop_of =
+                |push: Raw<'_>| Head::named(Kind::Pop, push.head().domain()).0 == head.0;
+            // Each arm is compiled for its own kind, since the writer must keep up with every thread.
+            if open.last().is_some_and(|&(push, _)| is_pop_of(push)) {
+                let Some(after) = bytes.get(2 * WORD..) else { break };
+                (rest, is_pop, _) = (after, true, open.pop());
+                ticks = ticks.wrapping_add(Raw(bytes).word(1).into());
+            } else if matches!(head.kind(), Some(Kind::Push | Kind::Call))
+                && let Some(record) = Record::take(&mut rest)
+            {
+                (ticks, is_pop) = (ticks.wrapping_add(record.elapsed.into()), false);
+                open.push((Raw(&bytes[..bytes.len() - rest.len()]), ticks));
+            } else {
+                break;
+            }
+        }
+        (self.offset, self.ticks) = (chunk.len() - rest.len(), ticks);
+        is_pop
     }
 
     /// Goes past the next record, which must not be a preface.

@@ -91,41 +91,23 @@ impl<'a> Reducer<'a> {
     fn read(&mut self, chunk: &'a [u8], most: usize) -> bool {
         let (mut walk, mut author, mut thread) = (Walk::default(), None, Thread::default());
         let (mut first, mut last) = (None, 0);
-        while let Some(head) = walk.peek(chunk) {
-            // Each arm is compiled for its own kind, since the writer must keep up with every thread.
-            let is_known = first.is_some() && author == Some(walk.author);
-            match head.kind() {
-                Some(Kind::Push) if is_known => {
-                    let Some(record) = walk.step(chunk) else { break };
-                    self.push(walk.item(chunk, record), &mut thread);
-                }
-                Some(Kind::Pop) if is_known => {
-                    let Some(record) = walk.step(chunk) else { break };
-                    self.close(
-                        Closer::Pop(head.domain()),
-                        || walk.item(chunk, record),
-                        &mut thread,
-                    );
-                }
-                _ => {
-                    let Some(item) = walk.next(chunk).filter(|_| self.entries.len() <= most) else {
-                        break;
-                    };
-                    if author != Some(item.author) {
-                        let next = self.threads.remove(&item.author).unwrap_or_default();
-                        let before = std::mem::replace(&mut thread, next);
-                        self.threads
-                            .extend(author.replace(item.author).map(|author| (author, before)));
-                        self.settled = self.entries.len();
-                    }
-                    self.take(item, &mut thread);
-                    if !item.record.head().is_instant() {
-                        continue;
-                    }
-                    first = first.or(Some(item.ticks));
-                }
+        let mut skimmed = Vec::new();
+        while let Some(item) = walk.next(chunk).filter(|_| self.entries.len() <= most) {
+            if author != Some(item.author) {
+                let next = self.threads.remove(&item.author).unwrap_or_default();
+                let before = std::mem::replace(&mut thread, next);
+                self.threads.extend(author.replace(item.author).map(|author| (author, before)));
+                self.settled = self.entries.len();
             }
-            last = walk.ticks;
+            self.take(item, &mut thread);
+            if item.record.head().is_instant() {
+                let ends_in_pop = walk.skim(chunk, &mut skimmed);
+                skimmed.drain(..).for_each(|(record, ticks)| {
+                    self.push(Item { ticks, ..walk.item(chunk, record) }, &mut thread);
+                });
+                thread.opened = thread.opened.filter(|_| !ends_in_pop);
+                (first, last) = (first.or(Some(item.ticks)), walk.ticks);
+            }
         }
         self.threads.extend(author.map(|author| (author, thread)));
         self.span = first.map(|first| [first, last]);
@@ -180,9 +162,9 @@ impl<'a> Reducer<'a> {
         let job = || Closer::Exit([0, 1].map(|index| item.record.field(index)));
         match head.kind() {
             Some(Kind::Push | Kind::Call) => self.push(item, thread),
-            Some(Kind::Pop) => self.close(Closer::Pop(head.domain()), || item, thread),
+            Some(Kind::Pop) => self.close(Closer::Pop(head.domain()), item, thread),
             Some(Kind::Run) => thread.stack.push((job(), self.keep(item, None))),
-            Some(Kind::Leave) => self.close(job(), || item, thread),
+            Some(Kind::Leave) => self.close(job(), item, thread),
             Some(Kind::Mark) => self.take_mark(item, thread),
             Some(kind) => self.take_other(kind, item, thread),
             None => {}
@@ -190,21 +172,17 @@ impl<'a> Reducer<'a> {
     }
 
     #[inline(always)]
-    fn close(&mut self, closer: Closer, item: impl FnOnce() -> Item<'a>, thread: &mut Thread) {
+    fn close(&mut self, closer: Closer, item: Item<'a>, thread: &mut Thread) {
+        thread.opened = None;
         // Mostly it is the innermost, and all that follows it has fallen with it.
         if let Some(&(open, index)) = thread.stack.last()
             && open == closer
             && index >= self.settled
             && thread.continuing.is_none()
         {
-            (thread.opened, _) = (None, thread.stack.pop());
+            thread.stack.pop();
             return self.entries.truncate(index);
         }
-        self.close_any(closer, item(), thread);
-    }
-
-    fn close_any(&mut self, closer: Closer, item: Item<'a>, thread: &mut Thread) {
-        thread.opened = None;
         let place = thread.stack.iter().rposition(|&(open, _)| open == closer);
         match (place, thread.continuing.take()) {
             (Some(place), Some(started)) => {
@@ -232,7 +210,7 @@ impl<'a> Reducer<'a> {
                 self.settled = if is_pushed { self.settled } else { index + 1 };
             }
             (Link::Enter, _) => thread.stack.push((job, self.keep(item, None))),
-            (Link::Exit, _) => self.close(job, || item, thread),
+            (Link::Exit, _) => self.close(job, item, thread),
             (Link::Record, _) => {
                 if let Some(&(_, innermost)) = thread.stack.last() {
                     self.keep(item, Some(innermost));
