@@ -120,7 +120,7 @@ fn every_cut_yields_what_is_whole_with_a_warning() {
 #[test]
 fn a_record_of_a_later_kind_is_skipped_and_counted_if_it_is_an_event() {
     let retyped = |kind, number| patched(first(kind), word(first(kind)) & !0x3F | number);
-    let trace = open(retyped(Kind::SampleF64, 13));
+    let trace = open(retyped(Kind::SampleF64, 31));
     assert_eq!((trace.counters().count(), trace.faults().lost), (1, 1));
     assert_eq!(
         warnings(&trace),

@@ -108,6 +108,12 @@ impl Drain {
         });
         let mut found: Vec<_> = found.collect();
         found.sort_unstable_by_key(|(label, _)| label.number);
+        // However early it was begun, a thread's last chunk may have the newest events, which a ring keeps.
+        if self.ring.is_some() && kind == Kind::Events {
+            let last: HashMap<_, _> =
+                found.iter().map(|(label, taken)| (author(taken.records), label.number)).collect();
+            found.sort_by_key(|(label, taken)| last[&author(taken.records)] == label.number);
+        }
         found
     }
 
