@@ -21,6 +21,8 @@ static LINKS: OnceBox<Links> = OnceBox::new();
 pub(crate) struct Links {
     pub(crate) domain: &'static LiveDomain,
     names: [Message<'static>; Link::ALL.len()],
+    /// The name [`link::RUN`], if the tool gets that.
+    run: Option<Message<'static>>,
     pub(crate) copy: u32,
     /// A style that has only the copy.
     shortcut: Option<Shortcut>,
@@ -38,9 +40,10 @@ impl Links {
         let domain = LiveDomain::named(link::DOMAIN)?;
         let create = |only: &Exclusive| {
             let names = Link::ALL.map(|link| domain.register(Text::new(link.name()), None));
+            let run = domain.tool.is_foreign.then(|| domain.register(Text::new(link::RUN), None));
             let copy = new_copy_number();
             let shortcut = Shortcut::register(only, domain, Style { copy, ..Style::default() });
-            Box::new(Self { domain, names, copy, shortcut })
+            Box::new(Self { domain, names, run, copy, shortcut })
         };
         let links = cold::once(|| LINKS.get(), |only| LINKS.get_or_init(|| create(only)))?;
         report_dropped();
@@ -91,6 +94,13 @@ impl Links {
     pub(crate) fn enter(&'static self, id: Id) -> Entered {
         self.mark(Link::Enter, id.0);
         Entered { links: self, id }
+    }
+
+    /// The same, for a run that ends with the range that is pushed next. That may need no more.
+    pub(crate) fn enter_with_range(&'static self, id: Id) -> Option<Entered> {
+        let Some(run) = self.run else { return Some(self.enter(id)) };
+        self.emit(run, self.copy, Some(id.0), &[]);
+        None
     }
 }
 

@@ -58,4 +58,9 @@ fn of_the_parallel_read() {
     assert_four_reads(&ours, "parallel_read", 1 << 20);
     assert_same_as_nsight(&lab, &command, 36);
     assert_eq!(ours.tree(), Trace::open(lab.path("again")).unwrap().tree());
+    let by_default = Trace::open(lab.path("nsight.sqlite")).unwrap();
+    assert_eq!(by_default.calls().map(|call| call.tasks().count()).collect::<Vec<_>>(), [4; 4]);
+    let marks = "select value, count(*) from NVTX_EVENTS join StringIds on id = textId \
+                 where eventType = 34 group by value order by value";
+    assert_eq!(lab.query("nsight.sqlite", marks), "call|4\nrecord|4\nrun|16\nsubmit|16\n");
 }

@@ -12,6 +12,10 @@ pub const GUARD: u64 = 1;
 /// What the name of a [`Link::Name`] mark begins with.
 pub const NAME_PREFIX: &str = "name ";
 
+/// The name of a mark that stands for a [`Link::Enter`] before the next pushed range, and a [`Link::Exit`]
+/// after it. Only Nsight and the like get it, so it is never in a stream of calls.
+pub const RUN: &str = "run";
+
 /// KvikIO's palette, so that its timelines and ours look alike.
 const PALETTE: [u32; 16] = [
     0x6AC043, 0xBF49CB, 0x5D974C, 0x6048C2, 0xB3AA47, 0x5C3A71, 0xD48839, 0x6090C2, 0xD34538,

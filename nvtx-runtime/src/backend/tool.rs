@@ -10,6 +10,8 @@ pub(crate) struct Tool {
     pub(crate) core: Functions,
     /// Only this project's recorder has them.
     pub(crate) shortcuts: Option<&'static Shortcuts>,
+    /// Whether it is certain that no version of this project's recorder is the tool.
+    pub(crate) is_foreign: bool,
     pub(crate) payloads: Option<Payloads>,
     pub(crate) counters: Option<Counters>,
 }

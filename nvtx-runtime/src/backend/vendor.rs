@@ -23,7 +23,7 @@ pub(crate) fn tool() -> Option<&'static Tool> {
         // SAFETY: the argument is reserved, and must be null.
         unsafe { ffi::nvtxInitialize(std::ptr::null()) };
         let (payloads, counters) = search::find().map(Found::extensions).unwrap_or_default();
-        Box::new(Tool { core: FUNCTIONS, shortcuts: None, payloads, counters })
+        Box::new(Tool { core: FUNCTIONS, shortcuts: None, is_foreign: false, payloads, counters })
     };
     cold::once(|| TOOL.get(), |_| TOOL.get_or_init(attach))
 }

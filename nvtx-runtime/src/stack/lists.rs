@@ -127,7 +127,7 @@ impl Lists {
 
 /// Whether every range that is open on this thread will close in order.
 #[inline]
-pub(super) fn is_plain() -> bool {
+pub(crate) fn is_plain() -> bool {
     LISTS.with(|lists| lists.ranges.is_empty())
 }
 

@@ -10,6 +10,6 @@ mod ticket;
 
 pub(crate) use in_call::InCall;
 pub use lists::Hold;
-pub(crate) use lists::Level;
+pub(crate) use lists::{Level, is_plain};
 pub use ticket::Pushed;
 pub(crate) use ticket::Ticket;

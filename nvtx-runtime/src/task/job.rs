@@ -12,7 +12,7 @@ use crate::links::{Entered, Links};
 use crate::range::{Details, OpenCall, Style};
 use crate::shortcut::{self, Shortcut};
 use crate::site::Binding;
-use crate::stack::{Hold, InCall, Pushed, Ticket};
+use crate::stack::{self, Hold, InCall, Pushed, Ticket};
 use crate::token::{self, TwoWords};
 
 /// A wrapped closure.
@@ -32,8 +32,14 @@ pub struct Run {
 /// How the tool was told of a run.
 #[derive(Debug)]
 enum Shown {
-    AtOnce { _run: ShortRun },
-    InSteps { _range: Option<Pushed>, _own_call: Option<ColdDrop<OpenCall>>, _entered: Entered },
+    AtOnce {
+        _run: ShortRun,
+    },
+    InSteps {
+        _range: Option<Pushed>,
+        _own_call: Option<ColdDrop<OpenCall>>,
+        _entered: Option<Entered>,
+    },
 }
 
 /// A run that the recorder was told of in one call, and so ends in one.
@@ -87,8 +93,13 @@ impl Job {
     #[cold]
     #[inline(never)]
     fn any_run(self, details: Details<'_>) -> Option<ColdDrop<Run>> {
-        let style = self.style();
-        let entered = Links::get()?.enter(self.id);
+        let (style, links) = (self.style(), Links::get()?);
+        // Above a loose guard, its range may be popped early and continued.
+        let entered = if self.id.has_range() && stack::is_plain() {
+            links.enter_with_range(self.id)
+        } else {
+            Some(links.enter(self.id))
+        };
         let current = InCall::new(self.call(), Hold::Tight);
         let (range, own_call) = if style.opens_call() {
             (None, style.call(details, Hold::Tight))

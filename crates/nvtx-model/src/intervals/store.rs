@@ -162,7 +162,9 @@ impl Store {
         if *shape != Shape::Mark || self.symbols.text(site.domain) != link::DOMAIN {
             return None;
         }
-        Some((Link::parse(self.symbols.text(site.name))?.0, self.extra(item).payload_bits))
+        let name = self.symbols.text(site.name);
+        let link = if name == link::RUN { Link::Enter } else { Link::parse(name)?.0 };
+        Some((link, self.extra(item).payload_bits))
     }
 
     pub(super) fn attributes(&self, site: &Site, payload_bits: u64) -> Attributes<&str> {

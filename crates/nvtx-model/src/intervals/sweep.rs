@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use nvtx_protocol::link::{Id, Link};
+use nvtx_protocol::link::{self, Id, Link};
 
 use super::store::{Item, Kind, OPEN, Order, Shape, Store, Time, since};
 use crate::event::{Attributes, EventKind, RangeKind, ThreadId};
@@ -60,12 +60,27 @@ pub(super) struct Sweep<'a, V> {
     pub runs: Vec<u64>,
     /// Whether the last event was an `enter` that announced a range.
     pub awaits_range: bool,
+    /// A `run` mark whose range has yet to open. Without that, it says nothing.
+    announced: Option<Attributes<&'a str>>,
+    /// The `run` marks whose ranges are open, with the serials of those.
+    exits: Vec<(u64, Attributes<&'a str>)>,
 }
 
 impl<'a, V: FnMut(ThreadId, u64, Step<'a>)> Sweep<'a, V> {
     pub(super) fn new(store: &'a Store, origin: Time, visit: V) -> Self {
-        let (thread, pushed, runs) = Default::default();
-        Self { store, visit, origin, thread, pushed, serial: 0, runs, awaits_range: false }
+        let (thread, pushed, serial, runs, awaits_range, announced, exits) = Default::default();
+        Self { store, visit, origin, thread, pushed, serial, runs, awaits_range, announced, exits }
+    }
+
+    pub(super) fn begin(&mut self, thread: ThreadId) {
+        (self.thread, self.awaits_range) = (thread, false);
+        self.runs.clear();
+        self.exits.clear();
+    }
+
+    /// One of the two marks that a `run` stands for.
+    fn mark_run(&mut self, time: Time, link: Link, run: Attributes<&'a str>) {
+        self.step(time, Step::Event(EventKind::Mark(Attributes { name: link.name(), ..run })));
     }
 
     /// Closes the pushed ranges that end by `time`.
@@ -85,12 +100,23 @@ impl<'a, V: FnMut(ThreadId, u64, Step<'a>)> Sweep<'a, V> {
         {
             self.awaits_range = false;
             self.step(open.end.0.0, Step::Close { serial: open.serial });
+            if let Some((_, run)) = self.exits.pop_if(|(serial, _)| *serial == open.serial) {
+                self.runs.pop();
+                self.mark_run(open.end.0.0, Link::Exit, run);
+            }
         }
     }
 
     pub(super) fn item(&mut self, item: &Item) {
         let store = self.store;
         let (Kind { shape, site, .. }, extra) = (store.kind(item), store.extra(item));
+        if *shape == Shape::Pushed
+            && let Some(run) = self.announced.take().filter(|_| self.awaits_range)
+        {
+            self.runs.push(self.serial);
+            self.exits.push((self.serial + 1, run));
+            self.mark_run(item.time, Link::Enter, run);
+        }
         let text = |&symbol: &_| store.symbols.text(symbol);
         for (name, value) in &store.fields[extra.fields[0]..extra.fields[1]] {
             let field = EventKind::Field { name: text(name), value: Some(value.map(text)) };
@@ -114,9 +140,14 @@ impl<'a, V: FnMut(ThreadId, u64, Step<'a>)> Sweep<'a, V> {
             }
             Shape::End => Step::End { key: item.end as u64 },
             Shape::Mark => {
-                self.awaits_range = false;
+                let awaited = std::mem::take(&mut self.awaits_range);
                 match store.link(item) {
+                    Some((Link::Enter, _)) if attributes.name == link::RUN => {
+                        return (self.announced, self.awaits_range) = (Some(attributes), true);
+                    }
+                    Some((Link::Lost, _)) => self.awaits_range = awaited,
                     Some((Link::Enter, id)) => {
+                        self.announced = None;
                         self.runs.push(self.serial);
                         self.awaits_range = Id(id).has_range();
                     }

@@ -28,8 +28,7 @@ pub(super) fn sweep<'a>(
     let mut sweep = Sweep::new(store, origin, visit);
     let mut group = Vec::new();
     for (thread, mut items) in threads {
-        (sweep.thread, sweep.awaits_range) = (thread, false);
-        sweep.runs.clear();
+        sweep.begin(thread);
         // Files hold a few long runs that are in order, which the stable sort only has to merge.
         items.sort_by_key(|item| (item.time, item.order));
         // A vector can only shrink from its end.

@@ -39,5 +39,8 @@ fn attach() -> Option<Tool> {
         return None;
     }
     let (payloads, counters) = found.extensions();
-    Some(Tool { core: tables::functions(), shortcuts: tables::shortcuts(), payloads, counters })
+    let shortcuts = tables::shortcuts();
+    // The recorder's first version had neither.
+    let is_foreign = shortcuts.is_none() && payloads.is_some();
+    Some(Tool { core: tables::functions(), shortcuts, is_foreign, payloads, counters })
 }

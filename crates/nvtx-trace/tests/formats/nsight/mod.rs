@@ -209,6 +209,40 @@ fn links_hold_when_their_times_tie() {
 }
 
 #[test]
+fn a_run_mark_is_a_task_for_as_long_as_the_range_after_it() {
+    // The third task's range was left out, as by a filter of domains.
+    let trace = open(edited(
+        "DELETE FROM NVTX_EVENTS;
+         INSERT INTO NVTX_EVENTS (start, end, eventType, globalTid, text, color) VALUES
+             (10, 90, 59, 1, 'read', 1), (22, 40, 59, 2, 'first', 1), (30, 35, 59, 2, 'stolen', 1),
+             (45, 50, 59, 2, 'idle', NULL), (70, 80, 59, 2, 'later', NULL);
+         INSERT INTO NVTX_EVENTS (start, eventType, globalTid, domainId, text, uint64Value) VALUES
+             (0, 75, 1, 1, 'nvtx.links', NULL), (11, 34, 1, 1, 'call', 1),
+             (12, 34, 1, 1, 'submit', (1 << 32) + 1), (13, 34, 1, 1, 'submit', (1 << 32) + 2),
+             (20, 34, 2, 1, 'run', (1 << 32) + 1), (30, 34, 2, 1, 'run', (1 << 32) + 2),
+             (55, 34, 2, 1, 'run', (1 << 32) + 3), (60, 34, 2, 1, 'submit', (1 << 32) + 4)",
+    ));
+    assert_eq!(
+        ranges(&trace),
+        [
+            ":read 10..90",
+            ":first 22..40 in read",
+            ":stolen 30..35 in read",
+            ":idle 45..50",
+            ":later 70..80"
+        ]
+    );
+    let call = trace.calls().next().unwrap();
+    let tasks = call.tasks().map(|task| {
+        (
+            task.range().unwrap().name(),
+            [task.wait(), task.end()].map(|time| time.unwrap().as_nanos()),
+        )
+    });
+    assert_eq!(tasks.collect::<Vec<_>>(), [("first", [10, 40]), ("stolen", [17, 35])]);
+}
+
+#[test]
 fn a_table_that_is_read_in_parts_reads_as_one() {
     // Rowids far apart make for several parts, which divide the domains, names and range ids.
     let changes = "UPDATE NVTX_EVENTS SET eventType = 99 WHERE text IN ('mark A', 'a,b');
