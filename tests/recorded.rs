@@ -8,8 +8,9 @@ mod programs;
 use std::process::Command;
 use std::thread;
 
-use nvtx_runtime::{nvtx_range, nvtx_task};
+use nvtx_runtime::{nvtx_range, nvtx_record, nvtx_task};
 use nvtx_trace::{Color, Payload, Trace};
+use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 const REQUESTS: u64 = 20_000;
@@ -26,10 +27,23 @@ fn request(number: u64) {
     nvtx_task!(name = "reply", payload = -0.5, category = "net", color = 0x123456, || ())();
 }
 
-/// Records the calling test, which in that process runs `serve` and gets `None`.
-fn record(flags: &[&str]) -> Option<NamedTempFile> {
+/// Calls whose workers steal each other's tasks, inside a range that learns a field only at its end.
+#[nvtx_range(name = "batch", fields(sum = _))]
+fn batch() {
+    #[nvtx_range(name = "item", color = auto, fields(class = number % 3))]
+    fn item(number: u64) -> u64 {
+        (0..3).into_par_iter().map(nvtx_task!(name = "piece", |piece: u64| piece + number)).sum()
+    }
+
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let sum: u64 = pool.install(|| (0..16_000).into_par_iter().map(item).sum());
+    nvtx_record!(sum);
+}
+
+/// Records the calling test, which in that process runs `program` and gets `None`.
+fn record(flags: &[&str], program: fn()) -> Option<NamedTempFile> {
     if std::env::var_os("NVTX_INJECTION64_PATH").is_some() {
-        serve();
+        program();
         return None;
     }
     let (file, cache) = (NamedTempFile::new().unwrap(), tempfile::tempdir().unwrap());
@@ -66,7 +80,7 @@ fn assert_is_whole(trace: &Trace) -> usize {
 
 #[test]
 fn a_call_takes_36_bytes_with_a_payload_and_a_task_48_without() {
-    let Some(file) = record(&[]) else { return };
+    let Some(file) = record(&[], serve) else { return };
     assert_eq!(assert_is_whole(&Trace::open(&file).unwrap()), REQUESTS as usize);
     // The rest is chunks' headers and spare room, and readings of CPU time.
     let bytes = file.path().metadata().unwrap().len() / REQUESTS;
@@ -75,7 +89,23 @@ fn a_call_takes_36_bytes_with_a_payload_and_a_task_48_without() {
 
 #[test]
 fn a_ring_keeps_the_call_and_the_task_that_began_before_it() {
-    let Some(file) = record(&["--keep-last", "256K"]) else { return };
+    let Some(file) = record(&["--keep-last", "256K"], serve) else { return };
     let kept = assert_is_whole(&Trace::open(&file).unwrap());
     assert!((500..2000).contains(&kept), "{kept}");
+}
+
+#[test]
+fn a_recording_that_is_read_in_parts_has_the_figures_of_one_that_is_read_whole() {
+    let Some(file) = record(&[], batch) else { return };
+    assert!(file.path().metadata().unwrap().len() > 3 << 20, "a shorter one is read whole");
+    let whole = NamedTempFile::new().unwrap();
+    Trace::open(&file).unwrap().save(&whole).unwrap();
+    for flags in [["--group-by", "class"], ["--where", "sum > 0"]] {
+        let [in_parts, at_once] = [&file, &whole].map(|file| {
+            let mut nvtx = Command::new(programs::nvtx());
+            programs::run(nvtx.arg("report").arg(file.path()).args(["--format", "csv"]).args(flags))
+        });
+        assert!(in_parts.contains(",batch,PushPop,"), "{in_parts}");
+        assert_eq!(in_parts, at_once);
+    }
 }

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::slice;
 use std::time::Duration;
 
 use nvtx_analysis::{
     BUILT_IN_FIELDS, GPU_FIELDS, Grouping, Naming, RangeReport, RangeTally, Selection, Survey,
 };
-use nvtx_model::{Folding, Timeline};
+use nvtx_model::Timeline;
+use parking_lot::Mutex;
 
+use crate::buckets::Held;
 use crate::choice::Choice;
 use crate::message::Usage;
-use crate::{input, units};
+use crate::reader::{ROWS_IN_CACHE, Reader, each_file};
+use crate::units;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -47,47 +49,38 @@ pub enum Subject {
     GpuWork,
 }
 
-fn can_reread(file: &Path) -> bool {
-    file.is_file() && file != Path::new(nvtx_formats::STDIN)
-}
-
-/// Looks at a file's timeline, which may lack its closed ranges.
-type Check = fn(&Path, &Timeline);
-
-/// Sums ranges up while they are read; `None` if a file turns out to need its whole timeline.
-fn fold(
-    files: &[PathBuf],
-    selection: &Selection<'_>,
-    check: Check,
-) -> anyhow::Result<Option<RangeReport>> {
-    let mut tally = RangeTally::default();
-    for file in files.iter().map(slice::from_ref) {
-        let row_number = |domain: &str, text: &str, template: Option<&str>| {
-            selection.naming.row_number(domain, text, template)
-        };
-        let mut add = |batch: &Timeline| tally.add(batch, selection);
-        let mut folding = Folding::new(&row_number, &mut add);
-        match input::stream(file, &mut folding) {
-            Err(_) if folding.is_spoilt() => return Ok(None),
-            read => read?,
+impl Subject {
+    fn surveyor(self) -> impl Fn(&mut Survey, &Timeline, &Selection<'_>) {
+        move |survey, timeline, selection| match self {
+            Self::GpuWork => survey.add_gpu(timeline, selection),
+            _ => survey.add(timeline, selection, self == Self::Marks),
         }
-        let rest = folding.finish();
-        input::warn_about(&rest, file);
-        check(&file[0], &rest);
-        tally.add(&rest, selection);
     }
-    Ok(Some(tally.finish()))
 }
+
+/// What to say of a trace before its ranges are summed up.
+type Check = fn(&Timeline) -> Option<String>;
 
 impl Filters {
-    /// Shows `add` each file's timeline with what the flags select. One file is in memory at a time.
+    /// Shows `add` each file's timeline with what the flags select. Few files are in memory at a time.
     pub fn read<'f>(
         &self,
         files: &'f [PathBuf],
         subject: Subject,
-        add: impl FnMut(&'f Path, &Timeline, &Selection<'_>),
+        mut add: impl FnMut(&'f Path, &Timeline, &Selection<'_>) + Send,
     ) -> anyhow::Result<()> {
-        self.select(subject, |selection| self.read_selected(files, subject, selection, add))
+        self.select(subject, |mut selection| {
+            let held = Held::settling(&mut selection, files, true, subject.surveyor())?;
+            let read =
+                |reader: &Reader<'_>| held.take(reader.path).map_or_else(|| reader.timeline(), Ok);
+            let mut fields = BTreeSet::new();
+            each_file(files, read, |file, timeline| {
+                fields.extend(timeline.field_names().map(str::to_owned));
+                add(file, &timeline, &selection);
+                Ok(())
+            })?;
+            Ok(self.check_fields(&fields, subject)?)
+        })
     }
 
     /// The ranges of all files, pooled.
@@ -97,23 +90,48 @@ impl Filters {
         subject: Subject,
         check: Check,
     ) -> anyhow::Result<RangeReport> {
-        // Threads' names, fields and the first range's time are known only at a file's end.
-        let is_by_name = !self.choice.has_threads() && self.from.or(self.to).is_none();
-        self.select(subject, |selection| {
-            if is_by_name
-                && selection.conditions.is_empty()
-                && selection.grouping.is_none()
-                && files.iter().all(|file| can_reread(file))
-                && let Some(report) = fold(files, &selection, check)?
-            {
-                return Ok(report);
-            }
-            let mut tally = RangeTally::default();
-            self.read_selected(files, subject, selection, |file, timeline, selection| {
-                check(file, timeline);
-                tally.add(timeline, selection)
-            })?;
-            Ok(tally.finish())
+        let mut all = RangeTally::default();
+        self.tally(files, subject, check, false, |tally| all.add(tally))?;
+        Ok(all.finish())
+    }
+
+    /// The ranges of each file, to be compared.
+    pub fn runs(&self, files: &[PathBuf]) -> anyhow::Result<Vec<RangeReport>> {
+        let mut reports = Vec::new();
+        self.tally(files, Subject::Ranges, |_| None, true, |tally| reports.push(tally.finish()))?;
+        Ok(reports)
+    }
+
+    /// Gives `take` each file's tally. Of a long recording, only a few parts are in memory at a time.
+    fn tally(
+        &self,
+        files: &[PathBuf],
+        subject: Subject,
+        check: Check,
+        is_compared: bool,
+        mut take: impl FnMut(RangeTally) + Send,
+    ) -> anyhow::Result<()> {
+        self.select(subject, |mut selection| {
+            let held = Held::settling(&mut selection, files, false, subject.surveyor())?;
+            let fields = Mutex::new(BTreeSet::new());
+            let tally_of = |reader: &Reader<'_>| {
+                let mut sum = RangeTally::default();
+                let tally = |timeline: &Timeline| {
+                    check(timeline).inspect(|warning| reader.warn(warning));
+                    fields.lock().extend(timeline.field_names().map(str::to_owned));
+                    RangeTally::of(timeline, &selection, is_compared)
+                };
+                match held.take(reader.path) {
+                    Some(timeline) => sum.add(tally(&timeline)),
+                    None => reader.parts(ROWS_IN_CACHE, &mut sum, |part, turn| {
+                        let tally = tally(part);
+                        turn.take(|sum| Ok(sum.add(tally)))
+                    })?,
+                }
+                Ok(sum)
+            };
+            each_file(files, tally_of, |_, tally| Ok(take(tally)))?;
+            Ok(self.check_fields(&fields.into_inner(), subject)?)
         })
     }
 
@@ -148,49 +166,9 @@ impl Filters {
         })
     }
 
-    fn read_selected<'f>(
-        &self,
-        files: &'f [PathBuf],
-        subject: Subject,
-        mut selection: Selection<'_>,
-        mut add: impl FnMut(&'f Path, &Timeline, &Selection<'_>),
-    ) -> anyhow::Result<()> {
-        let mut survey = Survey::default();
-        let mut open = |file: &PathBuf| {
-            let timeline = input::timeline(slice::from_ref(file))?;
-            match subject {
-                Subject::GpuWork => survey.add_gpu(&timeline, &selection),
-                _ => survey.add(&timeline, &selection, subject == Subject::Marks),
-            }
-            anyhow::Ok(timeline)
-        };
-        let Some(grouping) = selection.grouping else {
-            files
-                .iter()
-                .try_for_each(|file| open(file).map(|timeline| add(file, &timeline, &selection)))?;
-            return Ok(self.check_fields(&survey, subject)?);
-        };
-
-        // Whether there are buckets depends on all files, so each is read twice, if it can be.
-        let hold = |file: &PathBuf| {
-            Ok(Some(open(file)?).filter(|_| files.len() == 1 || !can_reread(file)))
-        };
-        let held: Vec<_> = files.iter().map(hold).collect::<anyhow::Result<_>>()?;
-        self.check_fields(&survey, subject)?;
-        selection.grouping = Some(Grouping { in_buckets: survey.needs_buckets(), ..grouping });
-        for (file, held) in files.iter().zip(held) {
-            add(
-                file,
-                &held.map_or_else(|| nvtx_formats::open_timeline(&[file], &|_| {}), Ok)?,
-                &selection,
-            );
-        }
-        Ok(())
-    }
-
-    fn check_fields(&self, survey: &Survey, subject: Subject) -> Result<(), Usage> {
+    fn check_fields(&self, given: &BTreeSet<String>, subject: Subject) -> Result<(), Usage> {
         let mut known: BTreeSet<_> =
-            survey.fields.iter().map(String::as_str).chain(BUILT_IN_FIELDS).collect();
+            given.iter().map(String::as_str).chain(BUILT_IN_FIELDS).collect();
         known.extend(GPU_FIELDS.into_iter().filter(|_| subject == Subject::GpuWork));
         known.retain(|&field| subject != Subject::Counters || field == "rank");
         self.choice.check_fields(known, self.group_by.as_deref())

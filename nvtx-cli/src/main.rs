@@ -1,5 +1,6 @@
 //! The `nvtx` command: flags in, library calls, text out.
 
+mod buckets;
 mod choice;
 mod commands;
 mod condition;
@@ -12,8 +13,10 @@ mod judging;
 mod labels;
 mod message;
 mod output;
+mod parallel;
 mod parquet;
 mod progress;
+mod reader;
 mod table;
 mod units;
 

@@ -41,6 +41,11 @@ impl Progress {
         Self { bar, painter: painter.ok().map(|thread| (stop, thread)) }
     }
 
+    /// Hides it while `print` runs.
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
+    }
+
     /// Says how much is done. Without a total, only the time is shown.
     pub fn set(&self, done: u64, total: Option<u64>) {
         if self.painter.is_some() {

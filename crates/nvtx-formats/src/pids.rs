@@ -72,4 +72,16 @@ impl Sink for DistinctPids<'_> {
         spans.shift(&self.place);
         self.sink.spans(spans)
     }
+
+    fn rehearse(&mut self) -> bool {
+        self.sink.rehearse()
+    }
+
+    fn reached(&mut self, time: u64) -> Result<(), Stopped> {
+        self.sink.reached(self.place.time(time))
+    }
+
+    fn rewind(&mut self) {
+        self.sink.rewind();
+    }
 }

@@ -30,7 +30,7 @@ pub use event::{
 };
 pub use intervals::{Arrow, Label, Order, Point, SpanKey, Spans, Time};
 pub use nvtx_protocol::Payload;
-pub use pairing::{Folding, Ownership, TimelineBuilder};
+pub use pairing::{Ownership, Part, Parts, TimelineBuilder};
 pub use place::Place;
 pub use query::{
     Anchor, Call, Counter, CudaCall, Edge, GpuStream, GpuTotals, GpuWork, Mark, Outcome, Process,
@@ -39,7 +39,9 @@ pub use query::{
 pub use sink::{Sink, Stopped};
 pub use stack::Stack;
 pub use symbols::{Symbol, Symbols};
-pub use tables::{CpuTime, Faults, GpuActivity, GpuKind, NewCudaCall, NewWork, StreamId, Timeline};
+pub use tables::{
+    CpuTime, Faults, GpuActivity, GpuKind, NewCudaCall, NewWork, Seam, StreamId, Timeline,
+};
 pub use text::{Printable, Readable, acts_on_terminal};
 pub use trace::{Events, Trace, TraceBuilder};
 pub use warning::Warning;

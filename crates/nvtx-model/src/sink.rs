@@ -19,6 +19,21 @@ pub trait Sink {
     fn spans(&mut self, spans: Spans) -> Result<(), Stopped> {
         spans.into_calls(|event| self.event(event))
     }
+
+    /// Offers the calls twice, each time in rounds, and says whether that is wanted. The first time,
+    /// ranges with nothing but a push and a pop may be left out, unless they are next to another event
+    /// or to the end of a round.
+    fn rehearse(&mut self) -> bool {
+        false
+    }
+
+    /// Ends a round: all calls before `time` have come, and no later one has.
+    fn reached(&mut self, _time: u64) -> Result<(), Stopped> {
+        Ok(())
+    }
+
+    /// Ends the rehearsal. The calls begin again.
+    fn rewind(&mut self) {}
 }
 
 impl<F: FnMut(Event<&str>)> Sink for F {

@@ -51,6 +51,11 @@ impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
         self.entries.iter_mut().filter(|entry| entry.open).map(|entry| &mut entry.value)
     }
 
+    /// What is still open and what closes it, oldest first.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (C, T)> {
+        self.entries.iter().filter(|entry| entry.open).map(|entry| (entry.closer, entry.value))
+    }
+
     /// Adds a value that `closer` will close.
     #[inline]
     pub fn open(&mut self, closer: C, value: T) {

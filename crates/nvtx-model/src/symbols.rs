@@ -49,6 +49,11 @@ impl Symbols {
         Symbol(index as u32)
     }
 
+    /// The symbol of a text that is in another table.
+    pub(crate) fn adopt(&mut self, symbol: Symbol, from: &Self) -> Symbol {
+        self.intern(from.text(symbol))
+    }
+
     /// Whether `text` is the text of `symbol`.
     #[inline]
     pub fn is(&self, symbol: Symbol, text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Writes one source's file of one table, a row group at a time.
 
+use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::Path;
 use std::sync::Arc;
@@ -31,12 +32,14 @@ pub(crate) struct Table<'a, T> {
     columns: Vec<Column<'a, T>>,
     /// The range whose fields a row has.
     face: Option<fn(T) -> Option<Range<'a>>>,
+    /// Whether it needs a file even with no rows.
+    is_last: bool,
 }
 
 impl<'a, T: Copy + 'a> Table<'a, T> {
     /// Starts with the columns that say where a row is from.
-    pub(crate) fn new(source: &'a str, process: fn(T) -> Process<'a>) -> Self {
-        Self { columns: Vec::new(), face: None }
+    pub(crate) fn new(source: &'a str, is_last: bool, process: fn(T) -> Process<'a>) -> Self {
+        Self { columns: Vec::new(), face: None, is_last }
             .text("source", move |_| Some(source))
             .text("host", move |row| process(row).host())
             .number("rank", move |row| process(row).rank().map(u64::from))
@@ -66,10 +69,6 @@ impl<'a, T: Copy + 'a> Table<'a, T> {
         self.column(name, Kind::Int, move |row| number(row)?.try_into().ok().map(Cell::Int))
     }
 
-    pub(crate) fn id(self, name: &'static str, position: impl Fn(T) -> Option<usize> + 'a) -> Self {
-        self.number(name, move |row| Some(position(row)? as u64))
-    }
-
     pub(crate) fn time(
         self,
         name: &'static str,
@@ -88,12 +87,14 @@ impl<'a, T: Copy + 'a> Table<'a, T> {
         Self { face: Some(face), ..self }
     }
 
-    /// The file appears whole or not at all.
     pub(crate) fn write(
         &self,
         path: &Path,
         mut rows: impl Iterator<Item = T> + Clone,
     ) -> io::Result<()> {
+        if !self.is_last && rows.clone().next().is_none() {
+            return Ok(());
+        }
         let fields = self.face.map(|face| Fields::of(rows.clone().filter_map(face))).transpose()?;
         let own = self.columns.iter().map(|column| (column.name, column.kind));
         let of_fields =
@@ -103,25 +104,15 @@ impl<'a, T: Copy + 'a> Table<'a, T> {
             .with_fields(columns.collect::<Result<_, _>>()?)
             .build()?;
 
-        nvtx_formats::replace_file(path, |file| {
-            let write = || -> Result<(), ParquetError> {
-                let properties = Arc::new(self.properties());
-                let mut writer =
-                    SerializedFileWriter::new(BufWriter::new(file), Arc::new(schema), properties)?;
-                loop {
-                    let group = Vec::from_iter(rows.by_ref().take(GROUP_ROWS));
-                    if group.is_empty() {
-                        return Ok(writer
-                            .into_inner()?
-                            .into_inner()
-                            .map(drop)
-                            .map_err(io::Error::from)?);
-                    }
-                    self.write_group(&mut writer, &group, fields.as_ref())?;
-                }
-            };
-            Ok(write()?)
-        })
+        let (file, properties) = (BufWriter::new(File::create(path)?), Arc::new(self.properties()));
+        let mut writer = SerializedFileWriter::new(file, Arc::new(schema), properties)?;
+        loop {
+            let group = Vec::from_iter(rows.by_ref().take(GROUP_ROWS));
+            if group.is_empty() {
+                return writer.into_inner()?.into_inner()?.sync_all();
+            }
+            self.write_group(&mut writer, &group, fields.as_ref())?;
+        }
     }
 
     fn write_group(

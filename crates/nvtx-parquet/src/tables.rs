@@ -4,10 +4,10 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use nvtx_analysis::{CallStats, Shares};
+use nvtx_analysis::{CallSums, TaskSums, Totals};
 use nvtx_model::{
-    Call, Counter, Ending, GpuKind, GpuWork, Mark, Payload, Process, Range, RangeKind, Task,
-    Thread, Timeline,
+    Call, Counter, CpuTime, Ending, GpuKind, GpuWork, Mark, Payload, Process, Range, RangeKind,
+    Task, Thread,
 };
 
 use crate::column::{Cell, Kind};
@@ -16,8 +16,25 @@ use crate::table::{SCHEMA_VERSION, Table};
 #[derive(Clone, Copy)]
 pub(crate) struct Origin<'a> {
     pub name: &'a str,
-    pub timeline: &'a Timeline,
-    pub shares: &'a Shares,
+    pub totals: &'a Totals<'a>,
+}
+
+impl<'a> Origin<'a> {
+    fn table<T: Copy + 'a>(self, process: fn(T) -> Process<'a>) -> Table<'a, T> {
+        Table::new(self.name, self.totals.timeline.is_last_part(), process)
+    }
+
+    fn range_id(self, range: Option<Range<'_>>) -> Option<u64> {
+        Some(self.totals.ranges.id(range?.position()))
+    }
+
+    fn call_id(self, call: Option<Call<'_>>) -> Option<u64> {
+        Some(self.totals.calls.id(call?.position()))
+    }
+
+    fn task_id(self, task: Option<Task<'_>>) -> Option<u64> {
+        Some(self.totals.tasks.id(task?.position()))
+    }
 }
 
 type Write = fn(Origin<'_>, &Path) -> io::Result<()>;
@@ -33,55 +50,63 @@ pub(crate) const ALL: [(&str, Write); 7] = [
     ("processes", processes),
 ];
 
+/// A range or mark, with its duration, inclusive and exclusive time and its time on a CPU.
+type Span<'a> = (Range<'a>, Option<([u64; 3], Option<CpuTime>)>);
+
 /// What ranges and marks have alike.
-fn spans(Origin { name, shares, .. }: Origin<'_>) -> Table<'_, Range<'_>> {
-    Table::new(name, |range: Range<'_>| range.thread().process())
-        .thread(|range| Some(range.thread()))
-        .text("domain", |range| Some(range.domain()))
-        .text("name", |range| Some(shares.name(range)))
-        .text("exact_name", |range| Some(range.name()))
-        .text("category", Range::category)
-        .number("category_number", |range| range.category_number().map(u64::from))
-        .text("source_file", Range::file)
-        .number("source_line", |range| range.line().map(u64::from))
-        .id("parent_id", |range| range.parent().map(Range::position))
-        .id("call_id", |range| range.call().map(Call::position))
-        .fields(Some)
+fn spans(origin: Origin<'_>) -> Table<'_, Span<'_>> {
+    origin
+        .table(|(range, _): Span<'_>| range.thread().process())
+        .thread(|(range, _)| Some(range.thread()))
+        .text("domain", |(range, _)| Some(range.domain()))
+        .text("name", |(range, _)| Some(origin.totals.shares.name(range)))
+        .text("exact_name", |(range, _)| Some(range.name()))
+        .text("category", |(range, _)| range.category())
+        .number("category_number", |(range, _)| range.category_number().map(u64::from))
+        .text("source_file", |(range, _)| range.file())
+        .number("source_line", |(range, _)| range.line().map(u64::from))
+        .number("parent_id", move |(range, _)| origin.range_id(range.parent()))
+        .number("call_id", move |(range, _)| origin.call_id(range.call()))
+        .fields(|(range, _)| Some(range))
 }
 
-fn ranges(origin: Origin<'_>, path: &Path) -> io::Result<()> {
-    let (shares, has_gpu) = (origin.shares, origin.timeline.has_gpu());
+fn ranges(origin @ Origin { totals, .. }: Origin<'_>, path: &Path) -> io::Result<()> {
+    let has_gpu = totals.timeline.has_gpu();
+    let rows = totals.timeline.ranges().filter(|range| !range.goes_on());
     spans(origin)
-        .id("range_id", |range| Some(range.position()))
-        .id("task_id", |range| range.task().map(Task::position))
-        .text("kind", |range| {
+        .number("range_id", move |(range, _)| origin.range_id(Some(range)))
+        .number("task_id", move |(range, _)| origin.task_id(range.task()))
+        .text("kind", |(range, _)| {
             Some(if range.kind() == RangeKind::PushPop { "PushPop" } else { "StartEnd" })
         })
-        .number("start_ns", |range| Some(range.nanos().0))
-        .number("end_ns", |range| range.nanos().1)
-        .number("duration_ns", |range| shares.duration(range))
-        .number("inclusive_ns", |range| shares.inclusive(range))
-        .number("exclusive_ns", |range| shares.exclusive(range))
-        .time("cpu_ns", Range::cpu_time)
-        .time("preempted_ns", Range::preempted)
-        .time("gpu_ns", move |range| has_gpu.then(|| range.gpu().time))
-        .number("kernels", move |range| has_gpu.then(|| range.gpu().kernels))
-        .flag("cut_short", Range::is_cut_short)
-        .write(path, origin.timeline.ranges())
+        .number("start_ns", |(range, _)| Some(range.nanos().0))
+        .number("end_ns", |(range, _)| range.nanos().1)
+        .number("duration_ns", |(_, times)| Some(times?.0[0]))
+        .number("inclusive_ns", |(_, times)| Some(times?.0[1]))
+        .number("exclusive_ns", |(_, times)| Some(times?.0[2]))
+        .number("cpu_ns", |(_, times)| Some(times?.1?.cpu))
+        .number("preempted_ns", |(_, times)| times?.1?.preempted)
+        .time("gpu_ns", move |(range, _)| has_gpu.then(|| range.gpu().time))
+        .number("kernels", move |(range, _)| has_gpu.then(|| range.gpu().kernels))
+        .flag("cut_short", |(range, _)| range.is_cut_short())
+        .write(path, rows.map(|range| (range, totals.range(range))))
 }
 
 fn marks(origin: Origin<'_>, path: &Path) -> io::Result<()> {
+    let rows = origin.totals.timeline.marks().map(Mark::as_range).filter(|mark| !mark.goes_on());
     spans(origin)
-        .number("time_ns", |mark| Some(mark.nanos().0))
-        .write(path, origin.timeline.marks().map(Mark::as_range))
+        .number("time_ns", |(mark, _)| Some(mark.nanos().0))
+        .write(path, rows.map(|mark| (mark, None)))
 }
 
 fn samples(origin: Origin<'_>, path: &Path) -> io::Result<()> {
     let rows = origin
+        .totals
         .timeline
         .counters()
         .flat_map(|counter| counter.samples().map(move |sample| (counter, sample)));
-    Table::new(origin.name, |(counter, _): (Counter<'_>, (Duration, Payload))| counter.process())
+    origin
+        .table(|(counter, _): (Counter<'_>, (Duration, Payload))| counter.process())
         .text("domain", |(counter, _)| Some(counter.domain()))
         .text("name", |(counter, _)| Some(counter.name()))
         .text("unit", |(counter, _)| Some(counter.unit()))
@@ -92,7 +117,8 @@ fn samples(origin: Origin<'_>, path: &Path) -> io::Result<()> {
 }
 
 fn gpu(origin: Origin<'_>, path: &Path) -> io::Result<()> {
-    Table::new(origin.name, |work: GpuWork<'_>| work.stream().process())
+    origin
+        .table(|work: GpuWork<'_>| work.stream().process())
         .number("device", |work| Some(work.stream().device().into()))
         .number("stream", |work| Some(work.stream().id().into()))
         .text("kind", |work| {
@@ -105,67 +131,75 @@ fn gpu(origin: Origin<'_>, path: &Path) -> io::Result<()> {
             })
         })
         .text("name", |work| Some(work.name()))
-        .id("range_id", |work| work.range().map(Range::position))
-        .id("call_id", |work| work.call().map(Call::position))
+        .number("range_id", move |work| origin.range_id(work.range()))
+        .number("call_id", move |work| origin.call_id(work.call()))
         .time("start_ns", |work| Some(work.start()))
         .time("duration_ns", |work| Some(work.duration()))
         .number("bytes", GpuWork::bytes)
-        .write(path, origin.timeline.gpu_work())
+        .write(path, origin.totals.timeline.gpu_work())
 }
 
-fn calls(Origin { name, timeline, shares }: Origin<'_>, path: &Path) -> io::Result<()> {
-    type Row<'a> = (Call<'a>, Thread<'a>, Option<CallStats<'a>>);
+fn calls(origin @ Origin { totals, .. }: Origin<'_>, path: &Path) -> io::Result<()> {
+    type Row<'a> = (Call<'a>, Thread<'a>, &'a CallSums);
     // As in a report, a call of which nothing at all is shown has no row.
-    let rows = timeline.calls().filter_map(|call| {
+    let calls = totals.timeline.calls().filter(|call| totals.calls.ends_here(call.position()));
+    let calls = Vec::from_iter(calls.filter_map(|call| {
         let thread =
             call.face().map(Range::thread).or_else(|| call.tasks().next()?.threads().next())?;
-        Some((call, thread, CallStats::of(call)))
-    });
-    let has_gpu = timeline.has_gpu();
-    Table::new(name, |(_, thread, _): Row<'_>| thread.process())
+        Some((call, thread, totals.call(call))).filter(|(.., sums)| !sums.is_carrier)
+    }));
+    let has_gpu = totals.timeline.has_gpu();
+    origin
+        .table(|(_, thread, _): Row<'_>| thread.process())
         .thread(|(_, thread, _)| Some(thread))
         .text("domain", |(call, ..)| Some(call.face().map_or("", Range::domain)))
-        .text("name", |(call, ..)| Some(call.face().map_or("", |face| shares.name(face))))
-        .id("call_id", |(call, ..)| Some(call.position()))
-        .id("parent_call_id", |(call, ..)| call.parent().map(Call::position))
-        .id("range_id", |(call, ..)| call.range().map(Range::position))
-        .time("start_ns", |(call, ..)| Some(call.start()))
-        .time("duration_ns", |(.., stats)| Some(stats?.duration))
-        .number("tasks", |(.., stats)| Some(stats?.tasks))
-        .number("threads", |(.., stats)| Some(stats?.threads))
-        .time("busy_ns", |(.., stats)| Some(stats?.busy))
-        .time("cpu_ns", |(.., stats)| stats?.cpu)
+        .text("name", |(call, ..)| Some(call.face().map_or("", |face| totals.shares.name(face))))
+        .number("call_id", move |(call, ..)| origin.call_id(Some(call)))
+        .number("parent_call_id", move |(call, ..)| origin.call_id(call.parent()))
+        .number("range_id", move |(call, ..)| origin.range_id(call.range()))
+        .time("start_ns", |(.., sums)| Some(sums.start))
+        .time("duration_ns", |(.., sums)| Some(sums.end? - sums.start))
+        .number("tasks", |(.., sums)| sums.end.map(|_| sums.work.tasks))
+        .number("threads", |(.., sums)| sums.end.map(|_| sums.work.threads.len() as u64))
+        .time("busy_ns", |(.., sums)| sums.end.map(|_| sums.work.busy))
+        .time("cpu_ns", |(.., sums)| sums.end.and(sums.work.cpu()))
         .time("gpu_ns", move |(call, ..)| has_gpu.then(|| call.gpu().time))
         .number("kernels", move |(call, ..)| has_gpu.then(|| call.gpu().kernels))
-        .flag("cut_short", |(call, ..)| call.is_cut_short())
+        .flag("cut_short", |(.., sums)| sums.is_cut_short)
         .fields(|(call, ..)| call.face())
-        .write(path, rows)
+        .write(path, calls.iter().map(|(call, thread, sums)| (*call, *thread, sums)))
 }
 
-fn tasks(Origin { name, timeline, shares }: Origin<'_>, path: &Path) -> io::Result<()> {
+fn tasks(origin @ Origin { totals, .. }: Origin<'_>, path: &Path) -> io::Result<()> {
+    type Row<'a> = (Task<'a>, Thread<'a>, TaskSums);
     // A future that was dropped before its first poll has only the thread that wrapped it.
-    let rows = timeline
-        .tasks()
-        .filter_map(|task| Some((task, task.threads().next().or(task.submitter())?)));
-    Table::new(name, |(_, thread): (Task<'_>, Thread<'_>)| thread.process())
-        .thread(|(_, thread)| Some(thread))
-        .text("domain", |(task, _)| task.range().map(Range::domain))
-        .text("name", |(task, _)| task.range().map(|range| shares.name(range)))
-        .id("task_id", |(task, _)| Some(task.position()))
-        .id("call_id", |(task, _)| Some(task.call().position()))
-        .time("start_ns", |(task, _)| Some(task.start()))
-        .time("duration_ns", |(task, _)| task.duration())
-        .time("queue_wait_ns", |(task, _)| task.queue_wait())
-        .time("stolen_ns", |(task, _)| Some(task.stolen()))
-        .time("cpu_ns", |(task, _)| task.cpu_time())
-        .flag("cut_short", |(task, _)| task.is_cut_short())
-        .fields(|(task, _)| task.range())
+    let rows = totals.timeline.tasks().filter(|task| !task.goes_on()).filter_map(|task| {
+        Some((task, task.threads().next().or(task.submitter())?, totals.task(task)))
+    });
+    origin
+        .table(|(_, thread, _): Row<'_>| thread.process())
+        .thread(|(_, thread, _)| Some(thread))
+        .text("domain", |(task, ..)| task.range().map(Range::domain))
+        .text("name", |(task, ..)| task.range().map(|range| totals.shares.name(range)))
+        .number("task_id", move |(task, ..)| origin.task_id(Some(task)))
+        .number("call_id", move |(task, ..)| origin.call_id(Some(task.call())))
+        .time("start_ns", |(task, ..)| Some(task.start()))
+        .time("duration_ns", |(task, _, sums)| {
+            Some(task.end()?.saturating_sub(task.start() + sums.stolen))
+        })
+        .time("queue_wait_ns", |(task, ..)| task.queue_wait())
+        .time("stolen_ns", |(.., sums)| Some(sums.stolen))
+        .time("cpu_ns", |(.., sums)| sums.cpu?)
+        .flag("cut_short", |(task, ..)| task.is_cut_short())
+        .fields(|(task, ..)| task.range())
         .write(path, rows)
 }
 
-fn processes(Origin { name, timeline, .. }: Origin<'_>, path: &Path) -> io::Result<()> {
+fn processes(origin: Origin<'_>, path: &Path) -> io::Result<()> {
+    let timeline = origin.totals.timeline;
     let ending = |process: Process<'_>| process.ending().map(|(_, ending)| ending);
-    Table::new(name, |process: Process<'_>| process)
+    origin
+        .table(|process: Process<'_>| process)
         .text("name", Process::name)
         .time("epoch_ns", |process| {
             process.wall_clock()?.duration_since(SystemTime::UNIX_EPOCH).ok()
@@ -181,5 +215,5 @@ fn processes(Origin { name, timeline, .. }: Origin<'_>, path: &Path) -> io::Resu
         .number("lost_events", |_| Some(timeline.faults().lost))
         .flag("cut_off", |_| timeline.is_cut_off())
         .number("schema_version", |_| Some(SCHEMA_VERSION))
-        .write(path, timeline.processes())
+        .write(path, timeline.processes().filter(|_| timeline.is_last_part()))
 }

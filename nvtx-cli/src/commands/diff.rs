@@ -5,9 +5,8 @@ use std::process::ExitCode;
 use std::slice;
 
 use clap::ArgGroup;
-use nvtx_analysis::{Comparison, RangeTally};
+use nvtx_analysis::Comparison;
 
-use crate::filters::Subject;
 use crate::input;
 use crate::judging::{self, Flags, Runs};
 
@@ -36,14 +35,7 @@ pub struct Args {
 pub fn run(Args { base, new, flags }: Args) -> anyhow::Result<ExitCode> {
     flags.warn_of_window();
     let [base, new] = [input::files(slice::from_ref(&base))?, input::files(slice::from_ref(&new))?];
-    let mut reports = Vec::new();
-    flags.filters.read(
-        &[&base[..], &new].concat(),
-        Subject::Ranges,
-        |_, timeline, selection| {
-            reports.push(RangeTally::of(timeline, selection));
-        },
-    )?;
+    let reports = flags.filters.runs(&[&base[..], &new].concat())?;
     let (before, after) = reports.split_at(base.len());
     let runs = Runs {
         counts: [base.len(), new.len()],

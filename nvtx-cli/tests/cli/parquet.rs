@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use nvtx_trace::{Attributes, Event, EventKind, ThreadId, Trace, Value};
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::Row;
 
 use crate::support::{Sandbox, trace_of};
 
@@ -27,11 +28,13 @@ fn rows(sandbox: &Sandbox, table: &str, columns: &str) -> Vec<String> {
     let open = |file| SerializedFileReader::new(File::open(file).unwrap()).unwrap();
     let rows = files(sandbox, table).into_iter().flat_map(open).map(|row| {
         let row = row.unwrap();
-        let value =
-            |name| row.get_column_iter().find(|(own, _)| *own == name).expect(name).1.to_string();
-        Vec::from_iter(columns.split(' ').map(value)).join(" ")
+        Vec::from_iter(columns.split(' ').map(|name| text(&row, name))).join(" ")
     });
     rows.collect()
+}
+
+fn text(row: &Row, column: &str) -> String {
+    row.get_column_iter().find(|(own, _)| *own == column).expect(column).1.to_string()
 }
 
 /// A range of 1 ns for each list of fields.
@@ -92,7 +95,7 @@ fn too_many_fields_are_refused_and_leave_no_file() {
     sandbox.save("run", &with_fields(&Vec::from_iter(fields.iter().map(|own| &own[..]))));
     let error = export(&sandbox, &["run"]).fails(1);
     assert!(error.starts_with("error: run: ") && error.contains("2002 columns"), "{error}");
-    assert!(files(&sandbox, "ranges").is_empty());
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 0);
 }
 
 #[test]
@@ -140,6 +143,27 @@ fn rows_go_on_in_further_row_groups() {
         SerializedFileReader::new(File::open(&files(&sandbox, "marks")[0]).unwrap()).unwrap();
     let groups = reader.metadata().row_groups().iter().map(|group| group.num_rows());
     assert_eq!(Vec::from_iter(groups), [1 << 17, 1]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_recording_has_several_files_in_which_each_range_is_once_and_whole() {
+    let sandbox = Sandbox::with(&["server"]);
+    sandbox.record(&["./server", "170000", "true"]).ok();
+    export(&sandbox, &["run.nvtx"]).ok();
+    let open = |file| SerializedFileReader::new(File::open(file).unwrap()).unwrap();
+    let counts = |file| open(file).metadata().file_metadata().num_rows();
+    let (whole, files) = (sandbox.recording(), files(&sandbox, "ranges"));
+    assert_eq!(files.len(), 2);
+    assert_eq!(files.iter().map(counts).sum::<i64>(), whole.ranges().count() as i64);
+
+    // What lasted through both is in the second, which is first by name.
+    let (task, row) = (whole.range("task"), open(&files[0]).into_iter().map(Result::unwrap));
+    let row = row.take(10).find(|row| text(row, "name") == r#""task""#).unwrap();
+    assert_eq!(
+        ["duration_ns", "exclusive_ns"].map(|name| text(&row, name)),
+        [task.duration(), task.exclusive()].map(|time| time.unwrap().as_nanos().to_string())
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use nvtx_model::CpuTime;
+use nvtx_model::{CpuTime, Range};
 
 /// A sum that is unknown if any of its terms is, since a part would pass for the whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -14,6 +14,13 @@ pub(crate) enum CpuTally {
 }
 
 impl CpuTally {
+    /// What a part of a trace has of a range; empty for a start/end range that it has no poll of.
+    pub(crate) fn of(range: Range<'_>) -> Self {
+        range
+            .cpu()
+            .map_or(if range.lacks_polls() { Self::Empty } else { Self::Unknown }, Self::Known)
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, term: impl FnOnce() -> Option<CpuTime>) {
         let sum = match *self {
@@ -24,13 +31,14 @@ impl CpuTally {
         *self = sum.map_or(Self::Unknown, Self::Known);
     }
 
+    #[inline]
     pub(crate) fn merge(&mut self, other: Self) {
-        if other != Self::Empty {
+        if !matches!(other, Self::Empty) {
             self.add(|| other.time());
         }
     }
 
-    fn time(self) -> Option<CpuTime> {
+    pub(crate) fn time(self) -> Option<CpuTime> {
         if let Self::Known(time) = self { Some(time) } else { None }
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::durations::Durations;
 use super::time::duration;
 
 /// A summary of some durations. The figures are exact, not sampled; with no durations, all are zero.
@@ -18,29 +19,23 @@ pub struct Distribution {
 }
 
 impl Distribution {
-    /// Reorders `nanos`, in linear time.
-    pub(crate) fn of(nanos: &mut [u64]) -> Self {
-        let count = nanos.len();
+    pub(crate) fn of(mut all: Durations) -> Self {
+        let (mut count, mut sum, mut min, mut max) = (0, 0, u64::MAX, 0);
+        all.for_each(|nanos, times| {
+            (count, sum) = (count + times, sum + u128::from(nanos) * u128::from(times));
+            (min, max) = (min.min(nanos), max.max(nanos));
+        });
         if count == 0 {
             return Self::default();
         }
-        let (mut sum, mut min, mut max) = (0u128, u64::MAX, 0);
-        for &value in &*nanos {
-            (sum, min, max) = (sum + u128::from(value), min.min(value), max.max(value));
-        }
-        let mean = sum as f64 / count as f64;
-        let squares: f64 = nanos.iter().map(|&value| (value as f64 - mean).powi(2)).sum();
-
-        let (below, &mut upper, _) = nanos.select_nth_unstable(count / 2);
-        let lower = if count.is_multiple_of(2) { below.iter().copied().max() } else { None };
-        let p99_rank = count - count / 100;
-        let p99 = *nanos[count / 2..].select_nth_unstable(p99_rank - 1 - count / 2).1;
+        let (mean, mut squares) = (sum as f64 / count as f64, 0.0);
+        all.for_each(|nanos, times| squares += (nanos as f64 - mean).powi(2) * times as f64);
         Self {
-            count: count as u64,
+            count,
             sum: duration(sum),
             min,
-            middle: [lower.unwrap_or(upper), upper],
-            p99,
+            middle: [(count - 1) / 2, count / 2].map(|rank| all.nth(rank)),
+            p99: all.nth(count - count / 100 - 1),
             max,
             deviation: (squares / (count - 1).max(1) as f64).sqrt(),
         }

@@ -2,6 +2,7 @@
 
 mod cpu;
 mod distribution;
+mod durations;
 mod payloads;
 mod rank;
 mod stretches;
@@ -9,6 +10,7 @@ mod time;
 
 pub(crate) use cpu::CpuTally;
 pub use distribution::Distribution;
+pub(crate) use durations::Durations;
 pub use payloads::PayloadSum;
 pub(crate) use payloads::PayloadTally;
 pub use rank::keep_top;

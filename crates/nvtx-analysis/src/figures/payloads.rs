@@ -44,6 +44,12 @@ impl PayloadTally {
         self.has_any = true;
     }
 
+    pub(crate) fn merge(&mut self, other: Self) {
+        (self.integers, self.floats) = (self.integers + other.integers, self.floats + other.floats);
+        self.has_float |= other.has_float;
+        self.has_any |= other.has_any;
+    }
+
     pub(crate) fn finish(self) -> Option<PayloadSum> {
         self.has_any.then_some(if self.has_float {
             PayloadSum::Float(self.integers as f64 + self.floats)

@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use nvtx_model::{GpuKind, Range, Timeline, nanos};
 
 use super::filter::{Filter, launcher};
-use crate::figures::{Distribution, duration};
+use crate::figures::{Distribution, Durations, duration};
 use crate::select::{Group, Item, Selection};
 
 /// The kernels, copies, memsets or graphs of one name.
@@ -33,8 +33,8 @@ pub struct KernelStats {
 
 #[derive(Debug, Default)]
 struct Tally {
-    durations: Vec<u64>,
-    delays: Vec<u64>,
+    durations: Durations,
+    delays: Durations,
     bytes: Option<(u128, u128)>,
     /// Nanoseconds by the place of a launcher's name.
     launchers: HashMap<usize, u128>,
@@ -64,7 +64,7 @@ impl KernelTally {
             });
             let (tally, time) = (&mut self.rows[row], nanos(work.duration()));
             tally.durations.push(time);
-            tally.delays.extend(work.launch_delay().map(nanos));
+            work.launch_delay().inspect(|&delay| tally.delays.push(nanos(delay)));
             if let Some(bytes) = work.bytes() {
                 let sums = tally.bytes.get_or_insert_default();
                 *sums = (sums.0 + u128::from(bytes), sums.1 + u128::from(time));
@@ -84,7 +84,7 @@ impl KernelTally {
 
     /// Works out the figures. The largest total comes first.
     pub fn finish(self) -> Vec<KernelStats> {
-        let rows = self.rows.into_iter().map(|((name, kind, group), mut tally)| {
+        let rows = self.rows.into_iter().map(|((name, kind, group), tally)| {
             let named =
                 |(name, time): (usize, u128)| (self.launchers[name].clone(), duration(time));
             let mut launchers: Vec<_> = tally.launchers.into_iter().map(named).collect();
@@ -93,8 +93,8 @@ impl KernelTally {
                 name,
                 kind,
                 group,
-                durations: Distribution::of(&mut tally.durations),
-                delays: Distribution::of(&mut tally.delays),
+                durations: Distribution::of(tally.durations),
+                delays: Distribution::of(tally.delays),
                 bytes: tally.bytes.map(|(bytes, time)| (bytes, duration(time))),
                 launchers,
             }

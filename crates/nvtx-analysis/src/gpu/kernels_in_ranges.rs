@@ -7,7 +7,7 @@ use nvtx_model::{GpuWork, ThreadId, Timeline, nanos};
 
 use super::filter::Filter;
 use super::nsight::enclosures;
-use crate::figures::Distribution;
+use crate::figures::{Distribution, Durations};
 use crate::select::{RangeKey, Rows, Selection, Selector};
 
 /// The kernels of one name that one thread launched in the ranges of one name.
@@ -30,7 +30,7 @@ pub struct KernelsInRange {
 
 #[derive(Debug, Default)]
 struct Tally {
-    durations: Vec<u64>,
+    durations: Durations,
     ranges: u64,
     kernels: u64,
     /// The number of the last range that was counted.
@@ -111,13 +111,13 @@ impl KernelsInRanges {
 
     /// Works out the figures.
     pub fn finish(self) -> Vec<KernelsInRange> {
-        let rows = self.rows.into_iter().map(|((key, thread, name), mut tally)| KernelsInRange {
+        let rows = self.rows.into_iter().map(|((key, thread, name), tally)| KernelsInRange {
             key: key.and_then(|key| Some(self.keys.get_index(key)?.0.clone())),
             thread,
             kernel: self.names[name].clone(),
             ranges: tally.ranges,
             kernels: tally.kernels,
-            durations: Distribution::of(&mut tally.durations),
+            durations: Distribution::of(tally.durations),
         });
         rows.collect()
     }

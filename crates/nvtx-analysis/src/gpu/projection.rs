@@ -7,7 +7,7 @@ use std::time::Duration;
 use nvtx_model::Timeline;
 
 use super::nsight::{enclosures, parents};
-use crate::figures::{Distribution, duration};
+use crate::figures::{Distribution, Durations, duration};
 use crate::select::{RangeKey, Rows, Selection, Selector};
 
 /// The ranges of one name that launched something.
@@ -30,7 +30,7 @@ pub struct Projection {
 
 #[derive(Debug, Default)]
 struct Tally {
-    projected: Vec<u64>,
+    projected: Durations,
     range_time: u128,
     launches: u64,
     levels: u64,
@@ -78,9 +78,9 @@ impl Projections {
     /// Works out the figures.
     pub fn finish(self) -> Vec<Projection> {
         let rows = self.0.into_iter().map(
-            |(key, Tally { mut projected, range_time, launches, levels, children })| Projection {
+            |(key, Tally { projected, range_time, launches, levels, children })| Projection {
                 key,
-                projected: Distribution::of(&mut projected),
+                projected: Distribution::of(projected),
                 range_time: duration(range_time),
                 launches,
                 levels,

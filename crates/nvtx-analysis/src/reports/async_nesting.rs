@@ -1,18 +1,20 @@
-//! Recursion and own time of start/end ranges. These overlap freely, so unlike with pushed ranges,
-//! only the tree says which is inside which.
+//! Recursion of start/end ranges. These overlap freely, so unlike with pushed ranges, only the tree says
+//! which is inside which.
 
-use nvtx_model::{Cover, Range, RangeKind, Step, Timeline, nanos};
+use foldhash::HashMap;
+use nvtx_model::{Cover, Range, RangeKind, Step, Timeline};
 
-use crate::figures::CpuTally;
+pub(super) struct Recursion {
+    /// Whether no start/end range has another range inside it.
+    pub is_flat: bool,
+    by_position: HashMap<usize, u64>,
+}
 
-/// The parts of the durations of a row's start/end ranges that are also another range's.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Overlaps {
-    /// With a range of its own row that awaits it.
-    pub with_itself: u128,
-    pub with_children: u128,
-    /// And the CPU time of those that no range of their row awaits.
-    pub cpu: CpuTally,
+impl Recursion {
+    /// For how long a range of its own row awaits it; `None` if none does.
+    pub(super) fn of(&self, range: Range<'_>) -> Option<u64> {
+        self.by_position.get(&range.position()).copied()
+    }
 }
 
 /// The ranges of one row on the path from the root.
@@ -23,58 +25,41 @@ struct Enclosing {
     cover: Cover<u64>,
 }
 
-/// A start/end range on the path that is being measured.
-#[derive(Debug)]
-struct Measured {
-    row: usize,
-    /// What its row's entry was before it.
-    outer: Option<Enclosing>,
-}
-
-/// The overlaps of the closed start/end ranges that have a row, by row. `with_itself` is shown each
-/// one's overlap with its own row.
-pub(super) fn measure<'a>(
+/// That of the closed start/end ranges that have a row.
+pub(super) fn recursion<'a>(
     timeline: &'a Timeline,
     mut row_of: impl FnMut(Range<'a>) -> Option<usize>,
-    mut with_itself: impl FnMut(Range<'a>, u64),
-) -> Vec<Overlaps> {
+) -> Recursion {
     let is_start_end = |range: Range<'_>| range.kind() == RangeKind::StartEnd;
-    if !timeline.has_start_end() || !timeline.ranges().filter_map(Range::parent).any(is_start_end) {
-        return Vec::new();
+    let is_flat =
+        !timeline.has_start_end() || !timeline.ranges().filter_map(Range::parent).any(is_start_end);
+    let mut by_position = HashMap::default();
+    if is_flat {
+        return Recursion { is_flat, by_position };
     }
     let mut enclosing: Vec<Option<Enclosing>> = Vec::new();
-    let mut overlaps: Vec<Overlaps> = Vec::new();
-    let mut path: Vec<(u32, Option<Measured>)> = Vec::new();
+    // For each range on the path: the tasks so far and, if it counts, its row and that row's entry before it.
+    let mut path: Vec<(u32, Option<(usize, Option<Enclosing>)>)> = Vec::new();
     timeline.walk(|step| match step {
         Step::Enter(range) => {
             let (start, end) = range.nanos();
-            let tasks = path.last().map_or(0, |&(tasks, _)| tasks);
-            let tasks = tasks + u32::from(range.is_task());
+            let tasks = path.last().map_or(0, |&(tasks, _)| tasks) + u32::from(range.is_task());
             let measured = end.filter(|_| is_start_end(range)).and_then(|end| {
                 let row = row_of(range)?;
                 enclosing.resize(enclosing.len().max(row + 1), None);
-                overlaps.resize(enclosing.len(), Overlaps::default());
-                let outer = enclosing[row];
-                let same_task = outer.filter(|outer| outer.tasks == tasks);
+                let same_task = enclosing[row].filter(|outer| outer.tasks == tasks);
                 let mut cover = same_task.map_or(Cover::starting_at(0), |outer| outer.cover);
                 let new = cover.add(start, end);
-                overlaps[row].with_itself += u128::from(end - start - new);
-                with_itself(range, end - start - new);
-                if new > 0 || same_task.is_none() {
-                    overlaps[row].cpu.add(|| range.cpu());
-                }
-                enclosing[row] = Some(Enclosing { tasks, cover });
-                overlaps[row].with_children +=
-                    u128::from(end - start - range.exclusive().map_or(0, nanos));
-                Some(Measured { row, outer })
+                by_position.extend(same_task.map(|_| (range.position(), end - start - new)));
+                Some((row, enclosing[row].replace(Enclosing { tasks, cover })))
             });
             path.push((tasks, measured));
         }
         Step::Leave => {
-            if let Some((_, Some(measured))) = path.pop() {
-                enclosing[measured.row] = measured.outer;
+            if let Some((_, Some((row, outer)))) = path.pop() {
+                enclosing[row] = outer;
             }
         }
     });
-    overlaps
+    Recursion { is_flat, by_position }
 }

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use nvtx_model::{Call, Cover, GpuTotals, Range, RangeKind, Task, Timeline, nanos};
+use nvtx_model::{Call, GpuTotals, Range, Task, Timeline, nanos};
 
-use crate::figures::{CpuTally, Distribution, fraction};
+use super::call_work::CallWork;
+use crate::figures::{Distribution, Durations, fraction};
 use crate::select::{Group, Item, Rows, Selection, Selector};
 
 /// The calls of `timeline`, summed up by domain and site, the largest total first. For one call, see
@@ -53,24 +54,10 @@ impl<'a> CallStats<'a> {
     pub fn of(call: Call<'a>) -> Option<Self> {
         let duration = call.duration()?;
         let waits = call.tasks().map(|task| task.wait().unwrap_or_else(|| task.stolen()));
-        let stretches = call.tasks().flat_map(Task::stretches);
-        let mut runs: Vec<_> =
-            stretches.map(|(thread, start, end)| (thread.position(), start, end)).collect();
-        runs.sort_unstable();
-
-        // A worker that runs one task while it waits in another is still one worker.
-        let (mut threads, mut busy, mut edges) = (0, 0, Vec::new());
-        for of_thread in runs.chunk_by(|a, b| a.0 == b.0) {
-            threads += 1;
-            let mut cover = Cover::starting_at(0);
-            for &(_, start, end) in of_thread {
-                let new = cover.add(start, end);
-                if new > 0 {
-                    busy += u128::from(new);
-                    edges.extend([(end - new, 1), (end, -1)]);
-                }
-            }
-        }
+        let mut edges = Vec::new();
+        let work = CallWork::of_tasks(call, |start, end| edges.extend([(start, 1), (end, -1)]))
+            .with_range(call.range().map(Range::cpu));
+        let threads = work.threads.len() as u64;
         edges.sort_unstable();
         let levels = edges.iter().scan(0i64, |level, (_, step)| {
             *level += step;
@@ -79,13 +66,13 @@ impl<'a> CallStats<'a> {
         Some(Self {
             call,
             duration,
-            cpu: cpu_of(call),
+            cpu: work.cpu(),
             gpu: call.is_beside_gpu().then(|| call.gpu()),
             true_duration: duration
                 .max(call.gpu_end().unwrap_or_default().saturating_sub(call.start())),
-            tasks: call.tasks().len() as u64,
+            tasks: work.tasks,
             threads,
-            busy: crate::figures::duration(busy),
+            busy: work.busy,
             peak_parallelism: levels.max().map_or(threads.min(1), i64::unsigned_abs),
             wait: waits.clone().sum(),
             max_wait: waits.max().unwrap_or_default(),
@@ -104,35 +91,6 @@ impl<'a> CallStats<'a> {
     pub fn domain(&self) -> &'a str {
         self.call.face().map_or("", Range::domain)
     }
-}
-
-/// A task that ran inside the call's range or inside another, on its thread, is not counted again.
-fn cpu_of(call: Call<'_>) -> Option<Duration> {
-    let (mut sum, own) = (CpuTally::default(), call.range());
-    if let Some(range) = own {
-        sum.add(|| range.cpu());
-        sum.cpu()?;
-    }
-    let held = own
-        .filter(|range| range.kind() == RangeKind::PushPop)
-        .map(|range| (range.thread(), range.nanos()));
-    let is_held = |thread, start, end| {
-        held.is_some_and(|(own, (from, to))| own == thread && from <= start && Some(end) <= to)
-    };
-    let stretches =
-        call.tasks().flat_map(|task| task.stretches().map(move |stretch| (stretch, task)));
-    let mut stretches =
-        Vec::from_iter(stretches.filter(|&((thread, start, end), _)| !is_held(thread, start, end)));
-    stretches.sort_unstable_by_key(|&((thread, start, end), _)| {
-        (thread.position(), start, Reverse(end))
-    });
-    for of_thread in stretches.chunk_by(|a, b| a.0.0 == b.0.0) {
-        let mut cover = Cover::starting_at(0);
-        for &((thread, start, end), task) in of_thread {
-            sum.add(|| task.cpu_within(thread, end - cover.add(start, end), end));
-        }
-    }
-    sum.cpu()
 }
 
 /// The calls of one domain and name.
@@ -197,7 +155,7 @@ impl CallGroup {
 /// Pools the calls of any number of timelines.
 #[derive(Debug, Default)]
 pub struct CallTally {
-    groups: Rows<(CallGroup, Vec<u64>)>,
+    groups: Rows<(CallGroup, Durations)>,
 }
 
 impl CallTally {
@@ -241,11 +199,11 @@ impl CallTally {
     /// Works out the figures. The largest total comes first.
     pub fn finish(mut self) -> Vec<CallGroup> {
         self.groups.sort_unstable_keys();
-        let groups = self.groups.into_iter().map(|(key, (group, mut durations))| CallGroup {
+        let groups = self.groups.into_iter().map(|(key, (group, durations))| CallGroup {
             domain: key.domain().to_owned(),
             name: key.name().to_owned(),
             group: key.group().cloned(),
-            durations: Distribution::of(&mut durations),
+            durations: Distribution::of(durations),
             ..group
         });
         let mut groups: Vec<CallGroup> = groups.collect();

@@ -1,20 +1,117 @@
 //! What each single range adds to its row of the report on ranges.
 
 use foldhash::HashMap;
-use nvtx_model::{Range, RangeKind, Timeline, nanos};
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use nvtx_model::{Cover, Range, RangeKind, Timeline, nanos};
 
 use super::async_nesting;
-use super::ranges::OpenRows;
-use crate::figures::Stretches;
+use crate::figures::{CpuTally, Stretches};
 use crate::select::{RangeKey, Rows, Selection, Selector};
 
-/// Names and times for the ranges of one timeline, which add up to those of [`ranges`](crate::ranges()).
+/// Where a range's time went. The shares that the parts of a trace have of it add up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Share {
+    pub(super) stolen: u64,
+    /// The time that an outer range of its row has too.
+    pub(super) repeated: u64,
+    pub(super) own: u64,
+    /// What is yet to be taken off that.
+    awaited: u64,
+    /// Of the time that is neither stolen nor repeated.
+    cpu: CpuTally,
+    /// Whether its CPU time is unknown if no part has any.
+    needs_cpu: bool,
+}
+
+impl Share {
+    /// Adds that of another part.
+    pub fn add(&mut self, other: Self) {
+        self.stolen += other.stolen;
+        self.repeated += other.repeated;
+        self.own += other.own;
+        self.awaited += other.awaited;
+        self.cpu.merge(other.cpu);
+        self.needs_cpu |= other.needs_cpu;
+    }
+
+    #[inline]
+    pub(super) fn cpu(&self) -> CpuTally {
+        if self.needs_cpu && self.cpu == CpuTally::Empty { CpuTally::Unknown } else { self.cpu }
+    }
+
+    /// Of a range that lasted this long: its duration, its inclusive time and its exclusive time.
+    #[inline]
+    pub fn times(&self, wall: u64) -> [u64; 3] {
+        let duration = wall.saturating_sub(self.stolen);
+        [
+            duration,
+            duration.saturating_sub(self.repeated),
+            self.own.saturating_sub(self.awaited).min(duration),
+        ]
+    }
+}
+
+/// Shows `visit` each range that has a row, with that and its share.
+#[inline]
+pub(super) fn for_each_share<'t>(
+    timeline: &'t Timeline,
+    mut row_of: impl FnMut(Range<'t>) -> Option<usize>,
+    mut visit: impl FnMut(Range<'t>, usize, Share),
+) {
+    let recursion = async_nesting::recursion(timeline, &mut row_of);
+    let (mut open, mut stretches) = (OpenRows::default(), Stretches::default());
+    let mut hints = vec![0; timeline.threads().len()];
+    let mut cover = |share: &mut Share, range: Range<'t>, row: usize, start: u64, end: u64| {
+        let thread = range.thread().position();
+        let new = open.cover(row, thread, start, end);
+        share.repeated += end - start - new;
+        share.cpu.add(|| range.cpu_within(end - new, end, &mut hints[thread]));
+    };
+    // A range that was stolen from is several stretches, and its share is known only after the last.
+    let mut broken: IndexMap<Range<'t>, (usize, Share), RandomState> = IndexMap::default();
+    for range in timeline.ranges() {
+        let Some(row) = row_of(range) else { continue };
+        let (mut share, here) =
+            (Share { own: range.innermost_nanos(), ..Share::default() }, range.nanos_here());
+        if range.kind() == RangeKind::StartEnd {
+            let (wall, awaited) = (range.duration().map_or(0, nanos), recursion.of(range));
+            share.repeated = awaited.filter(|_| !range.goes_on()).unwrap_or(0);
+            share.own = match here {
+                Some((start, end)) if recursion.is_flat => end - start,
+                _ => range.exclusive().map_or(0, nanos),
+            };
+            if awaited.is_none_or(|awaited| awaited < wall) {
+                (share.cpu, share.needs_cpu) = (CpuTally::of(range), !range.goes_on());
+            }
+        } else if let Some((start, end)) = here {
+            stretches.flush(start, |place, start, end| {
+                let (&range, (row, share)) = broken.get_index_mut(place).expect("it was put there");
+                cover(share, range, *row, start, end);
+            });
+            share.stolen = stretches.split(broken.len(), range);
+            share.awaited = range.seam().map_or(0, |_| nanos(range.awaited()));
+            if share.stolen > 0 {
+                broken.insert(range, (row, share));
+                continue;
+            }
+            cover(&mut share, range, row, start, end);
+        }
+        visit(range, row, share);
+    }
+    stretches.flush(u64::MAX, |place, start, end| {
+        let (&range, (row, share)) = broken.get_index_mut(place).expect("it was put there");
+        cover(share, range, *row, start, end);
+    });
+    broken.into_iter().for_each(|(range, (row, share))| visit(range, row, share));
+}
+
+/// Names and shares for the ranges of one timeline, which add up to the rows of [`ranges`](crate::ranges()).
 #[derive(Debug)]
 pub struct Shares {
     keys: Vec<RangeKey>,
     row_of_site: Vec<usize>,
-    /// By position: the time that an outer range of the same row has too.
-    repeated: HashMap<usize, u64>,
+    by_position: Vec<Share>,
 }
 
 impl Shares {
@@ -26,28 +123,10 @@ impl Shares {
             row_of_site.resize(row_of_site.len().max(range.site_position() + 1), 0);
             row_of_site[range.site_position()] = selector.row(range, &mut rows).unwrap_or_default();
         }
-        let row = |range: Range<'_>| row_of_site[range.site_position()];
-
-        let mut repeated = HashMap::default();
-        let mut repeat = |range: Range<'_>, nanos: u64| {
-            if nanos > 0 {
-                *repeated.entry(range.position()).or_default() += nanos;
-            }
-        };
-        async_nesting::measure(timeline, |range| Some(row(range)), &mut repeat);
-        let (mut open, mut stretches) = (OpenRows::default(), Stretches::default());
-        let mut cover = |position: usize, start: u64, end: u64| {
-            let range = timeline.range_by_position(position);
-            repeat(
-                range,
-                end - start - open.cover(row(range), range.thread().position(), start, end),
-            );
-        };
-        for range in timeline.ranges().filter(|range| range.kind() == RangeKind::PushPop) {
-            stretches.add(range.position(), range, &mut cover);
-        }
-        stretches.flush(u64::MAX, cover);
-        Self { keys: rows.into_keys().collect(), row_of_site, repeated }
+        let mut by_position = vec![Share::default(); timeline.lengths()[0]];
+        let row = |range: Range<'_>| Some(row_of_site[range.site_position()]);
+        for_each_share(timeline, row, |range, _, share| by_position[range.position()] = share);
+        Self { keys: rows.into_keys().collect(), row_of_site, by_position }
     }
 
     /// The name of its row.
@@ -55,20 +134,40 @@ impl Shares {
         self.keys[self.row_of_site[range.site_position()]].name()
     }
 
-    /// Its duration less its stolen time, in nanoseconds; `None` if it never closed.
-    pub fn duration(&self, range: Range<'_>) -> Option<u64> {
-        let (start, end) = range.nanos();
-        let stolen = if range.kind() == RangeKind::PushPop { nanos(range.stolen()) } else { 0 };
-        Some(end? - start - stolen)
+    /// Its share.
+    pub fn of_range(&self, range: Range<'_>) -> Share {
+        self.by_position[range.position()]
     }
+}
 
-    /// The part of that which no outer range of its row has.
-    pub fn inclusive(&self, range: Range<'_>) -> Option<u64> {
-        Some(self.duration(range)? - self.repeated.get(&range.position()).unwrap_or(&0))
-    }
+/// How far each row's ranges reach on each thread, for as long as that can still matter.
+#[derive(Debug, Default)]
+struct OpenRows {
+    covers: HashMap<(usize, usize), Cover<u64>>,
+    prune_above: usize,
+    /// The same for the first rows and threads, where nearly all ranges are.
+    first: Vec<Cover<u64>>,
+}
 
-    /// The part that is its own.
-    pub fn exclusive(&self, range: Range<'_>) -> Option<u64> {
-        Some(nanos(range.exclusive()?).min(self.duration(range)?))
+/// How many rows, and how many threads, those are.
+const FIRST: usize = 128;
+
+impl OpenRows {
+    /// The part of a range that is new for its row and thread. Ranges must come in order of start.
+    #[inline]
+    fn cover(&mut self, row: usize, thread: usize, start: u64, end: u64) -> u64 {
+        if row < FIRST && thread < FIRST {
+            self.first.resize(FIRST * FIRST, Cover::starting_at(0));
+            return self.first[thread * FIRST + row].add(start, end);
+        }
+        if let Some(cover) = self.covers.get_mut(&(row, thread)) {
+            return cover.add(start, end);
+        }
+        if self.covers.len() > self.prune_above {
+            self.covers.retain(|_, cover| cover.reached() > start);
+            self.prune_above = 2 * self.covers.len() + 4096;
+            self.covers.shrink_to(self.prune_above);
+        }
+        self.covers.entry((row, thread)).or_insert(Cover::starting_at(0)).add(start, end)
     }
 }

@@ -96,7 +96,10 @@ pub fn selected_threads<'a>(
             && touches(window, start, end)
             && selector.has(range)
         {
-            stretches.add(thread, range, &mut work);
+            stretches.flush(start, &mut work);
+            if stretches.split(thread, range) == 0 {
+                work(thread, start, end);
+            }
             ranges[thread] += 1;
             task_runs[thread] += u64::from(range.is_task());
         }

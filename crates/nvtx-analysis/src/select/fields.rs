@@ -80,7 +80,7 @@ pub enum Test {
         is_quoted: bool,
     },
     /// Anything on the value as it prints.
-    Text(Box<dyn Fn(&str) -> bool>),
+    Text(Box<dyn Fn(&str) -> bool + Sync>),
 }
 
 /// A test of one field. What lacks the field fails it, except that `outcome` is then `ok`.

@@ -1,7 +1,6 @@
 //! What a row is called.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 
 /// Which ranges share a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,12 +14,6 @@ pub enum Naming {
 }
 
 impl Naming {
-    /// A number that is the same for ranges of one row.
-    pub fn row_number(self, domain: &str, text: &str, template: Option<&str>) -> u64 {
-        foldhash::fast::FixedState::default()
-            .hash_one((self.domain(domain), self.name(text, template)))
-    }
-
     pub(super) fn domain(self, domain: &str) -> &str {
         if self == Self::Nsight && domain == nvtx_model::UNNAMED_DOMAIN { "" } else { domain }
     }

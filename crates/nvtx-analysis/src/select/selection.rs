@@ -10,7 +10,7 @@ use super::group::Grouping;
 use super::naming::Naming;
 
 /// Takes a domain, and then a range's name and its row's.
-type NameTest<'a> = &'a dyn Fn(&str, [&str; 2]) -> bool;
+type NameTest<'a> = &'a (dyn Fn(&str, [&str; 2]) -> bool + Sync);
 
 /// A filter by name, thread, time and fields, and how what passes is put into rows.
 ///
@@ -20,9 +20,9 @@ pub struct Selection<'a> {
     /// Whether a domain and name count.
     pub name: NameTest<'a>,
     /// Whether a name is why it does not, which also leaves out the GPU work launched within.
-    pub excludes: &'a dyn Fn([&str; 2]) -> bool,
+    pub excludes: &'a (dyn Fn([&str; 2]) -> bool + Sync),
     /// Whether a thread counts.
-    pub thread: &'a dyn Fn(Thread<'_>) -> bool,
+    pub thread: &'a (dyn Fn(Thread<'_>) -> bool + Sync),
     /// The start of the window, counted from a timeline's first range or mark.
     pub from: Duration,
     /// The end of the window, likewise.

@@ -74,6 +74,12 @@ impl Place {
         Ok(Self { kind, size, offset: offset + header.len() as u64, len: used - header.len() })
     }
 
+    /// As many of the records as the file has.
+    pub(super) fn read(&self, input: &mut (impl Read + Seek)) -> io::Result<Vec<u8>> {
+        let mut records = Vec::with_capacity(self.len);
+        read_at(input, self.offset, self.len, &mut records).map(|_| records)
+    }
+
     /// Reads the records into `buffer` for `decode`, which says how far it got if it fails.
     pub(super) fn decode(
         &self,

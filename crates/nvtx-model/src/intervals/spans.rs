@@ -173,6 +173,10 @@ impl Spans {
         Some((times.clone().min()?, times.chain(ends).max()?))
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.threads.is_empty()
+    }
+
     /// Whether anything is on this thread.
     pub fn has_thread(&self, thread: ThreadId) -> bool {
         self.threads.contains_key(&thread)

@@ -39,12 +39,25 @@ impl TimelineBuilder {
     /// Resolves what had to wait for the last event.
     pub fn finish(mut self) -> Timeline {
         let exits = Exits::of(&mut self.threads);
+        finish(self.into_threads(), &exits)
+    }
+
+    pub(super) fn into_threads(mut self) -> Threads {
         // Deferred ranges nest among themselves, since they were on no thread's stack.
         self.threads.restart();
         let deferred = std::mem::take(&mut self.deferred);
         self.add_spans(deferred);
         self.tracks.finish(&mut self.threads.timeline);
-        finish(self.threads, &exits)
+        self.threads
+    }
+
+    pub(super) fn has_deferred(&self) -> bool {
+        !self.deferred.is_empty()
+    }
+
+    /// Takes what `other` knows of processes, threads and categories.
+    pub(super) fn adopt_names(&mut self, other: &Self) {
+        self.tracks.adopt_names(&mut self.threads.timeline, &other.tracks, &other.threads.timeline);
     }
 
     /// Takes one call, and says what it is about.

@@ -4,7 +4,7 @@ use nvtx_protocol::{Payload, link};
 
 use super::links::Links;
 use super::sites::Sites;
-use crate::tables::{CallId, Id, OPEN, SiteRow, TaskRow, Timeline};
+use crate::tables::{CallId, Id, OPEN, SiteRow, TaskId, TaskRow, Timeline};
 
 /// A closure is a task each time it runs; a future is one task over all its polls. `exit_of` gives,
 /// for a process id, the time that ends what is still open.
@@ -14,7 +14,7 @@ pub(super) fn gather_tasks(
     links: Links,
     exit_of: impl Fn(u32) -> u64,
 ) {
-    let (jobs, mut runs) = links.into_runs();
+    let (jobs, mut runs, seams) = links.into_runs();
     runs.retain(|run| !jobs[run.job].is_async() && jobs[run.job].call.is_some());
     runs.sort_unstable_by_key(|run| (run.job, run.row.start, run.row.span));
 
@@ -46,6 +46,9 @@ pub(super) fn gather_tasks(
         let runs = first..first + group.len() as u32;
         first = runs.end;
         timeline.calls[call].is_carrier |= job.id.is_founder();
+        // Until the tasks are sorted, one is known by the place of its first run.
+        let place = TaskId::new(runs.start as usize);
+        timeline.window.tasks.0.extend(seams.of(group[0].id).map(|seam| (place, seam)));
         timeline.tasks.push(TaskRow {
             call,
             submit: job.submit.map(|submit| (submit.time.min(group[0].row.start), submit.track)),

@@ -82,6 +82,7 @@ impl Job {
 /// One run or poll of a job.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
+    pub(super) id: RunId,
     pub(super) job: JobId,
     pub(super) row: RunRow,
 }
@@ -126,7 +127,8 @@ pub(super) struct ThreadState {
     pub frames: Stack<Closer, Context>,
     /// What takes the thread's time: pushed ranges, and stand-ins for hidden tasks.
     pub pushed: Stack<Closer, SpanId>,
-    credited: u64,
+    /// The time up to which its ranges have been given theirs.
+    pub credited: u64,
 }
 
 impl ThreadState {
@@ -144,8 +146,8 @@ impl ThreadState {
     #[inline]
     pub(super) fn credit_innermost(&mut self, spans: &mut [SpanRow]) {
         if let Some(span) = self.pushed.top() {
-            spans[span.get()].innermost += self.now - self.credited;
+            spans[span.get()].innermost += self.now.saturating_sub(self.credited);
         }
-        self.credited = self.now;
+        self.credited = self.now.max(self.credited);
     }
 }

@@ -7,9 +7,10 @@ use super::late::Target;
 use super::sort::sort_tables;
 use super::threads::Threads;
 use super::{autograd, calls, launches, parents, thefts, waits};
-use crate::tables::{Id, OPEN, Timeline, look_up};
+use crate::tables::{Id, OPEN, Timeline};
 
 /// By process id, the time at which a clean exit ends what is still open.
+#[derive(Debug, Default)]
 pub(super) struct Exits(HashMap<u32, u64>);
 
 impl Exits {
@@ -35,27 +36,25 @@ impl Exits {
         Self(times)
     }
 
-    fn time(&self, pid: u32) -> u64 {
+    pub(super) fn time(&self, pid: u32) -> u64 {
         self.0.get(&pid).copied().unwrap_or(OPEN)
     }
 }
 
 pub(super) fn finish(mut threads: Threads, exits: &Exits) -> Timeline {
+    end_spans(&mut threads, exits);
+    relate(threads, exits)
+}
+
+/// Finds how spans that have their ends stand to each other, and sorts the tables.
+pub(super) fn relate(mut threads: Threads, exits: &Exits) -> Timeline {
     threads.links.forget_ids();
-    threads.continued.sort_unstable();
-    for &(sequel, span) in &threads.continued {
-        let spans = &mut threads.timeline.spans;
-        spans[span].end = spans[sequel].end;
-        // Sorting drops what never started.
-        (spans[sequel].start, spans[sequel].end, spans[sequel].call) = (OPEN, 0, None);
-    }
-    end_at_exits(&mut threads, exits);
     parents::resolve(&mut threads);
-    finish_runs(&mut threads, exits);
+    time_runs(&mut threads, exits);
     give_late_values(&mut threads);
 
     let Threads { mut timeline, mut sites, mut links, .. } = threads;
-    waits::add_up_polls(&mut timeline, &links);
+    waits::gather_polls(&mut timeline, &links);
     thefts::find(&mut timeline, &mut links);
     calls::gather_tasks(&mut timeline, &mut sites, links, |pid| exits.time(pid));
     sites.finish(&mut timeline);
@@ -75,7 +74,15 @@ pub(super) fn finish(mut threads: Threads, exits: &Exits) -> Timeline {
     timeline
 }
 
-fn end_at_exits(Threads { timeline, sites, .. }: &mut Threads, exits: &Exits) {
+/// Ends the spans that were continued, or that their process's exit ends.
+pub(super) fn end_spans(Threads { timeline, sites, continued, .. }: &mut Threads, exits: &Exits) {
+    continued.sort_unstable();
+    for &(sequel, span) in &*continued {
+        let spans = &mut timeline.spans;
+        spans[span].end = spans[sequel].end;
+        // Sorting drops what never started.
+        (spans[sequel].start, spans[sequel].end, spans[sequel].call) = (OPEN, 0, None);
+    }
     let spans = if exits.0.is_empty() { &mut [][..] } else { &mut timeline.spans };
     for span in spans.iter_mut().filter(|span| span.end == OPEN) {
         span.end = exits.time(timeline.threads[span.track].id.pid);
@@ -85,7 +92,7 @@ fn end_at_exits(Threads { timeline, sites, .. }: &mut Threads, exits: &Exits) {
 }
 
 /// A task's run takes its range's times, and an async range's polls are marked as such.
-fn finish_runs(Threads { timeline, sites, links, .. }: &mut Threads, exits: &Exits) {
+pub(super) fn time_runs(Threads { timeline, sites, links, .. }: &mut Threads, exits: &Exits) {
     for run in &mut links.runs {
         match run.row.span.map(|span| &mut timeline.spans[span]) {
             Some(span) if links.jobs[run.job].async_span.is_some() => {
@@ -101,14 +108,12 @@ fn finish_runs(Threads { timeline, sites, links, .. }: &mut Threads, exits: &Exi
 }
 
 fn give_late_values(Threads { timeline, sites, links, continued, .. }: &mut Threads) {
-    let mut late = std::mem::take(&mut links.late);
+    let late = std::mem::take(&mut links.late);
     let async_spans = JobId::all(links.jobs.len()).map(|job| (job, links.jobs[job].async_span));
-    for (job, span) in async_spans.chain(links.runs.iter().map(|run| (run.job, run.row.span))) {
-        if let Some(span) = span.filter(|_| late.has(Target::Job(job))) {
-            late.join(Target::Job(job), span);
-        }
-    }
-    let all = late.finish(|span| look_up(continued, span).unwrap_or(span));
+    let of_jobs = async_spans.chain(links.runs.iter().map(|run| (run.job, run.row.span)));
+    let of_jobs = of_jobs.filter_map(|(job, span)| Some((Target::Job(job), span?)));
+    let mut all = Vec::from_iter(late.values(of_jobs, continued));
+    all.sort_by_key(|&(span, time, _)| (span, time));
     for values in all.chunk_by(|a, b| a.0 == b.0) {
         sites.amend(timeline, values[0].0, values.iter().map(|&(.., field)| field));
     }

@@ -8,10 +8,10 @@ use super::context::*;
 use super::late::{Late, Target};
 use crate::event::{LinkMark, ThreadId, Value, reserved};
 use crate::symbols::Symbols;
-use crate::tables::{CallId, CallRow, Field, Id, OPEN, RunRow, SpanId, SpanRow, Timeline};
+use crate::tables::{CallId, CallRow, Field, Id, OPEN, RunRow, Seams, SpanId, SpanRow, Timeline};
 
 /// A process and a copy of the runtime in it. Indices and ids are unique within one.
-type Origin = (u32, u32);
+pub(super) type Origin = (u32, u32);
 
 /// What a link mark is about.
 #[derive(Clone, Copy, Debug)]
@@ -40,9 +40,11 @@ pub(super) struct Links {
     pub late: Late,
     /// The fields for the range that each thread closes next.
     pub closing: HashMap<ThreadId, Vec<Field>>,
-    call_ids: HashMap<(Origin, u32), CallId>,
-    job_ids: HashMap<(Origin, link::Id), JobId>,
-    capture_numbers: HashMap<Origin, u32>,
+    /// The runs that are in other parts of the trace too.
+    pub seams: Seams<RunId>,
+    pub call_ids: HashMap<(Origin, u32), CallId>,
+    pub job_ids: HashMap<(Origin, link::Id), JobId>,
+    pub capture_numbers: HashMap<Origin, u32>,
     /// What was looked up last, and is most often wanted next.
     last_call: Option<((Origin, u32), CallId)>,
     last_job: Option<((Origin, link::Id), JobId)>,
@@ -65,8 +67,8 @@ impl Links {
     }
 
     /// Frees all but the jobs and their runs.
-    pub(super) fn into_runs(self) -> (Vec<Job>, Vec<Run>) {
-        (self.jobs, self.runs)
+    pub(super) fn into_runs(self) -> (Vec<Job>, Vec<Run>, Seams<RunId>) {
+        (self.jobs, self.runs, self.seams)
     }
 
     /// Takes a mark that `thread` makes now, with its `fields`.
@@ -197,7 +199,8 @@ impl Links {
 
     fn enter(&mut self, job: JobId, thread: &mut ThreadState, spans: &mut Vec<SpanRow>) {
         let row = RunRow { track: thread.track, span: None, start: thread.now, end: OPEN };
-        let run = RunId::push(&mut self.runs, Run { job, row });
+        let run = RunId::new(self.runs.len());
+        self.runs.push(Run { id: run, job, row });
         let layer = self.layer(Work::Run(run), thread.context());
         let context = Context { scope: Scope::Job(job), call: self.jobs[job].call, layer };
         thread.frames.open(Closer::Exit(job), context);

@@ -2,19 +2,20 @@
 //!
 //! `builder` takes NVTX calls or intervals, and has `threads` open and close their spans. `links`
 //! notes what each link mark says. Threads come in any order, so `finish` resolves the rest after the
-//! last event, and `ownership` reads from the same notes which events a capture caused.
+//! last event, and `ownership` reads from the same notes which events a capture caused. `parts` cuts the
+//! tables of a long stream into windows.
 
 mod autograd;
 mod builder;
 mod calls;
 mod context;
 mod finish;
-mod folding;
 mod late;
 mod launches;
 mod links;
 mod ownership;
 mod parents;
+mod parts;
 mod sites;
 mod sort;
 mod thefts;
@@ -23,5 +24,5 @@ mod tracks;
 mod waits;
 
 pub use builder::TimelineBuilder;
-pub use folding::Folding;
 pub use ownership::Ownership;
+pub use parts::{Part, Parts};

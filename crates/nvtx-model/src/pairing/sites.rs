@@ -164,19 +164,32 @@ impl Sites {
         self.change(span, |own| *own = site);
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.all.len()
-    }
-
-    pub(super) fn template_of(&self, span: &SpanRow) -> Symbol {
-        self.of(span)
-            .schema
-            .map_or_else(Symbol::default, |schema| self.schemas[schema.get()].template)
-    }
-
-    pub(super) fn copy_to(&self, timeline: &mut Timeline) {
-        timeline.sites = self.all.iter().copied().collect();
-        timeline.schemas = self.schemas.iter().cloned().collect();
+    /// Gives a span that was copied from other tables its site and fields in these.
+    pub(super) fn adopt(
+        &mut self,
+        timeline: &mut Timeline,
+        span: SpanId,
+        of: &Self,
+        from: &Timeline,
+    ) {
+        let Timeline { spans, values, symbols, .. } = timeline;
+        let (span, mut text) = (&mut spans[span], |symbol| symbols.adopt(symbol, &from.symbols));
+        let mut site = *of.of(span);
+        [site.domain, site.name, site.file] = [site.domain, site.name, site.file].map(&mut text);
+        if let Some(old) = site.schema.map(|schema| &of.schemas[schema.get()]) {
+            let mut schema = Schema { template: text(old.template), fields: Vec::new() };
+            if site.has_fields {
+                let place = std::mem::replace(&mut span.word, values.len() as u64) as usize;
+                values.push(from.values[place]);
+                for (name, value) in old.decode(&from.values[place + 1..]) {
+                    let (kind, word) = encode(value.map(|&symbol| text(symbol)));
+                    schema.fields.push((text(name), kind));
+                    values.push(word);
+                }
+            }
+            site.schema = Some(SchemaId::new(self.schemas.insert_full(schema).0));
+        }
+        span.site = SiteId::new(self.all.insert_full(site).0);
     }
 
     pub(super) fn finish(self, timeline: &mut Timeline) {

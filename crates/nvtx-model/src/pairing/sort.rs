@@ -61,7 +61,8 @@ pub(super) fn sort_tables(timeline: &mut Timeline) {
         edges,
         gpu,
         capture_of_root,
-        polled,
+        polls,
+        window,
         task_of_span,
         ..
     } = timeline;
@@ -71,21 +72,22 @@ pub(super) fn sort_tables(timeline: &mut Timeline) {
     let moves = Moves::sorting_from(spans, by_thread, |span| span.start);
     moves.update(spans.iter_mut().flat_map(|span| &mut span.parent));
     moves.update(calls.iter_mut().flat_map(|call| &mut call.span));
-    moves.update(runs.iter_mut().flat_map(|run| &mut run.span));
+    moves.update(runs.iter_mut().chain(&mut *polls).flat_map(|run| &mut run.span));
     moves.update(
         edges.iter_mut().flat_map(|edge| &mut edge.ends).flatten().flat_map(|end| &mut end.2),
     );
     moves.update(capture_of_root.iter_mut().map(|(span, _)| span));
-    moves.update(polled.iter_mut().map(|(span, _)| span));
+    moves.update(window.spans.rows());
     moves.update(gpu.calls.iter_mut().flat_map(|call| &mut call.span).chain(&mut gpu.linked));
     moves.apply(spans);
-    polled.sort_unstable_by_key(|&(span, _)| span);
+    polls.sort_by_key(|poll| poll.span);
+    window.spans.sort();
     spans.truncate(spans.partition_point(|span| span.start != OPEN));
     capture_of_root.sort_unstable();
 
     let moves = Moves::sorting(threads, |thread| thread.id);
     moves.update(spans.iter_mut().map(|span| &mut span.track));
-    moves.update(runs.iter_mut().map(|run| &mut run.track));
+    moves.update(runs.iter_mut().chain(&mut *polls).map(|run| &mut run.track));
     moves.update(thefts.iter_mut().map(|theft| &mut theft.track));
     moves.update(edges.iter_mut().flat_map(|edge| &mut edge.ends).flatten().map(|end| &mut end.0));
     moves.update(tasks.iter_mut().flat_map(|task| &mut task.submit).map(|(_, track)| track));
@@ -97,11 +99,16 @@ pub(super) fn sort_tables(timeline: &mut Timeline) {
     moves.update(tasks.iter_mut().map(|task| &mut task.call));
     moves.update(thefts.iter_mut().map(|theft| &mut theft.call));
     moves.update(gpu.calls.iter_mut().flat_map(|call| &mut call.call));
+    moves.update(window.calls.rows());
     moves.apply(calls);
+    window.calls.sort();
     thefts.sort_unstable_by_key(|theft| (theft.track, theft.call, theft.start, OPEN - theft.end));
 
     tasks.sort_unstable_by_key(|task| (runs[task.runs.start as usize].start, task.runs.start));
+    let seams = std::mem::take(&mut window.tasks);
     for (position, task) in tasks.iter().enumerate() {
+        let seam = seams.of(TaskId::new(task.runs.start as usize));
+        window.tasks.0.extend(seam.map(|seam| (TaskId::new(position), seam)));
         let own = &runs[task.runs.start as usize..task.runs.end as usize];
         task_of_span.extend(own.iter().filter_map(|run| Some((run.span?, TaskId::new(position)))));
     }

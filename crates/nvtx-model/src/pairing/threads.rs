@@ -13,7 +13,7 @@ use crate::tables::{Field, Id, OPEN, Shape, SpanId, SpanRow, ThreadRow, Timeline
 
 /// The half of a start/end range that was seen first. Threads come in any order, so either can be.
 #[derive(Clone, Copy, Debug)]
-enum Half {
+pub(super) enum Half {
     Start(SpanId),
     End(u64),
 }
@@ -37,8 +37,8 @@ pub(super) struct Threads {
     pub states: Vec<ThreadState>,
     tracks: HashMap<ThreadId, TrackId>,
     /// The place of the state that was used last.
-    pub latest: usize,
-    halves: HashMap<(u32, u64), Half>,
+    latest: usize,
+    pub halves: HashMap<(u32, u64), Half>,
 }
 
 impl Threads {

@@ -6,7 +6,7 @@ use nvtx_protocol::Payload;
 
 use crate::event::{Event, EventKind, ThreadId};
 use crate::symbols::Symbol;
-use crate::tables::{Clock, CounterRow, Timeline};
+use crate::tables::{Clock, CounterRow, SourceRow, Timeline};
 
 /// A process, and a counter's domain, name and unit.
 type CounterKey = (u32, [Symbol; 3]);
@@ -68,12 +68,38 @@ impl Tracks {
         self.clocks.entry(thread).or_default().read(previous, time, cpu, preempted);
     }
 
-    /// Lends the clocks to the threads of `timeline`, or takes them back.
-    pub(super) fn swap_clocks(&mut self, timeline: &mut Timeline) {
-        for thread in &mut timeline.threads {
-            self.clocks
-                .entry(thread.id)
-                .and_modify(|clock| std::mem::swap(clock, &mut thread.clock));
+    pub(super) fn clocks(&self) -> impl Iterator<Item = (ThreadId, &Clock)> {
+        self.clocks.iter().map(|(&thread, clock)| (thread, clock))
+    }
+
+    pub(super) fn clocks_mut(&mut self) -> impl Iterator<Item = (ThreadId, &mut Clock)> {
+        self.clocks.iter_mut().map(|(&thread, clock)| (thread, clock))
+    }
+
+    /// How many names and samples it holds.
+    pub(super) fn len(&self) -> usize {
+        let samples: usize = self.samples.values().map(Vec::len).sum();
+        self.thread_names.len() + self.os_thread_names.len() + samples
+    }
+
+    /// Tracks that have nothing else.
+    pub(super) fn with_last_readings(&self) -> Self {
+        let clocks = self.clocks().map(|(thread, clock)| (thread, clock.last_reading()));
+        Self { clocks: clocks.collect(), ..Self::default() }
+    }
+
+    /// Takes what `other`, with the timeline `from`, knows of processes, threads and categories.
+    pub(super) fn adopt_names(&mut self, timeline: &mut Timeline, other: &Self, from: &Timeline) {
+        let mut text = |symbol| timeline.symbols.adopt(symbol, &from.symbols);
+        self.thread_names.extend(other.thread_names.iter().map(|(&id, &name)| (id, text(name))));
+        (self.os_thread_names)
+            .extend(other.os_thread_names.iter().map(|(&id, &name)| (id, text(name))));
+        for (&(pid, domain, number), &name) in &from.category_names {
+            timeline.category_names.insert((pid, text(domain), number), text(name));
+        }
+        for (&pid, &source) in &from.sources {
+            let [name, host, file] = [source.name, source.host, source.file].map(&mut text);
+            timeline.sources.insert(pid, SourceRow { name, host, file, ..source });
         }
     }
 

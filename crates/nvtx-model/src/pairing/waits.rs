@@ -1,36 +1,34 @@
 //! Tells a parent that waits for its tasks from one that works.
 
-use foldhash::HashMap;
+use std::ops::Range;
 
 use super::links::Links;
 use crate::cover::Cover;
-use crate::tables::{CpuTime, Id, OPEN, Polled, Shape, SpanId, SpanRow, Timeline, TrackId};
+use crate::tables::{Id, OPEN, RunRow, Shape, SpanId, SpanRow, Timeline};
 
 fn has_clocks(timeline: &Timeline) -> bool {
     timeline.threads.iter().any(|thread| !thread.clock.is_empty())
 }
 
-/// Adds up the polls of each async range, which have no table of their own.
-pub(super) fn add_up_polls(timeline: &mut Timeline, links: &Links) {
-    if !has_clocks(timeline) && links.jobs.iter().all(|job| job.is_async()) {
-        return;
+/// Keeps the polls of async ranges, if anything will ask for them.
+pub(super) fn gather_polls(timeline: &mut Timeline, links: &Links) {
+    if has_clocks(timeline) || links.jobs.iter().any(|job| !job.is_async()) {
+        let ended = links.runs.iter().filter(|run| run.row.end != OPEN);
+        let polls = ended.map(|run| RunRow { span: links.jobs[run.job].async_span, ..run.row });
+        timeline.polls = polls.filter(|poll| poll.span.is_some()).collect();
     }
-    let mut polled: HashMap<SpanId, Polled> = HashMap::default();
-    let mut hints = vec![0; timeline.threads.len()];
-    for run in links.runs.iter().filter(|run| run.row.end != OPEN) {
-        let (Some(span), row) = (links.jobs[run.job].async_span, run.row) else { continue };
-        let cpu = timeline.threads[row.track].clock.between(
-            row.start,
-            row.end,
-            &mut hints[row.track.get()],
-        );
-        let sum = polled.entry(span).or_insert(Polled { wall: 0, cpu: Some(CpuTime::ZERO) });
-        *sum = Polled {
-            wall: sum.wall.saturating_add(row.end - row.start),
-            cpu: CpuTime::add(sum.cpu, cpu),
-        };
-    }
-    timeline.polled = polled.into_iter().collect();
+}
+
+/// An interval in which tasks of a range were outstanding.
+type Wait = (SpanId, u64, u64);
+
+/// A thread's pushed ranges from the outermost that has waits on.
+#[derive(Clone, Default)]
+struct Sweep {
+    /// Each one's end, and the places of its waits that are still to come.
+    stack: Vec<(u64, Range<usize>)>,
+    reached: u64,
+    hint: usize,
 }
 
 /// Takes from a pushed range's own time that in which it was blocked while tasks were outstanding: those
@@ -39,60 +37,93 @@ pub(super) fn discount(timeline: &mut Timeline) {
     if timeline.tasks.is_empty() || !has_clocks(timeline) {
         return;
     }
-    let blocked = |track: TrackId, start: u64, end: u64| {
-        let time = timeline.threads[track].clock.between(start, end, &mut 0);
-        time.map_or(0, |time| end - start - time.cpu - time.preempted.unwrap_or(0))
+    let waits = waits(timeline);
+    let mut blocked = vec![0; waits.len()];
+    let mut advance = |sweep: &mut Sweep, track: usize, time: u64| {
+        while let Some((end, own)) = sweep.stack.last_mut() {
+            let until = time.min(*end).max(sweep.reached);
+            for place in own.clone().take_while(|&place| waits[place].1 < until) {
+                let (from, to) = (waits[place].1.max(sweep.reached), waits[place].2.min(until));
+                if from < to {
+                    blocked[place] +=
+                        timeline.threads[track].clock.blocked(from, to, &mut sweep.hint);
+                }
+                own.start = place + usize::from(waits[place].2 <= until);
+            }
+            sweep.reached = until;
+            if sweep.stack.pop_if(|(end, _)| *end <= time).is_none() {
+                break;
+            }
+        }
+        sweep.reached = time;
     };
-    let is_pushed =
-        |span: &SpanRow| span.end != OPEN && timeline.sites[span.site].shape == Shape::PushPop;
-    let mut outstanding = Vec::new();
+    let (mut sweeps, mut next) = (vec![Sweep::default(); timeline.threads.len()], 0);
+    for (id, span) in SpanId::all(timeline.spans.len()).zip(&timeline.spans) {
+        let (first, sweep) = (next, &mut sweeps[span.track.get()]);
+        next += waits[first..].iter().take_while(|wait| wait.0 == id).count();
+        if (first < next || !sweep.stack.is_empty())
+            && timeline.sites[span.site].shape == Shape::PushPop
+        {
+            advance(sweep, span.track.get(), span.start);
+            sweep.stack.push((span.end, first..next));
+        }
+    }
+    sweeps.iter_mut().enumerate().for_each(|(track, sweep)| advance(sweep, track, OPEN));
+
+    let mut blocked = blocked.into_iter();
+    for own in waits.chunk_by(|a, b| a.0 == b.0) {
+        let span = &mut timeline.spans[own[0].0];
+        let mut awaited = blocked.by_ref().take(own.len()).sum::<u64>();
+        // Whoever adds the parts of a range up takes it off their sum.
+        if !timeline.sites[span.site].has_seam {
+            awaited = awaited.min(span.innermost);
+            span.innermost -= awaited;
+        }
+        timeline.awaited.extend((awaited > 0).then_some((own[0].0, awaited)));
+    }
+}
+
+/// By range and time, apart from each other and from the time that was stolen.
+fn waits(timeline: &Timeline) -> Vec<Wait> {
+    let mut outstanding: Vec<Wait> = Vec::new();
     for task in &timeline.tasks {
-        let first = timeline.runs[task.runs.start as usize];
-        let (call, parent) = (
-            timeline.calls[task.call].span,
-            first.span.and_then(|span| timeline.spans[span].parent),
-        );
+        let runs = &timeline.runs[task.runs.start as usize..task.runs.end as usize];
+        let call = timeline.calls[task.call].span;
+        let parent =
+            runs.iter().find_map(|run| run.span).and_then(|span| timeline.spans[span].parent);
+        let since = task.submit.map_or(runs[0].start, |(time, _)| time);
         for owner in call.into_iter().chain(parent.filter(|_| parent != call)) {
-            outstanding.push((owner, task.submit.map_or(first.start, |(time, _)| time), task.end));
+            match outstanding.last_mut() {
+                Some((own, from, to)) if *own == owner && (*from..=*to).contains(&since) => {
+                    *to = task.end.max(*to)
+                }
+                _ => outstanding.push((owner, since, task.end)),
+            }
         }
     }
     outstanding.sort_unstable();
 
-    // For each such range: how long it was blocked meanwhile, and how long it was blocked itself.
-    let mut waits: HashMap<SpanId, (u64, u64)> = HashMap::default();
-    for tasks in outstanding
-        .chunk_by(|a, b| a.0 == b.0)
-        .filter(|tasks| is_pushed(&timeline.spans[tasks[0].0]))
-    {
-        let SpanRow { track, call, start, end, .. } = timeline.spans[tasks[0].0];
-        let mut cover = Cover::starting_at(start);
-        let fresh = tasks.iter().map(|&(_, from, to)| (cover.add(from, to.min(end)), to.min(end)));
-        let meanwhile =
-            fresh.filter(|&(new, _)| new > 0).map(|(new, to)| blocked(track, to - new, to)).sum();
-        let stolen: u64 = timeline
-            .thefts_in(track, call, start, end)
-            .map(|(from, to)| blocked(track, from, to))
-            .sum();
-        if meanwhile > 0 {
-            waits
-                .insert(tasks[0].0, (meanwhile, blocked(track, start, end).saturating_sub(stolen)));
-        }
-    }
-    for span in timeline.spans.iter().filter(|span| is_pushed(span)) {
-        let Some(parent) = span.parent.filter(|&parent| timeline.spans[parent].track == span.track)
-        else {
+    let mut waits = Vec::new();
+    for tasks in outstanding.chunk_by(|a, b| a.0 == b.0) {
+        let (owner, SpanRow { track, call, site, start, end, .. }) =
+            (tasks[0].0, timeline.spans[tasks[0].0]);
+        let is_pushed = end != OPEN && timeline.sites[site].shape == Shape::PushPop;
+        let Some((first, last)) = timeline.window.cut(start, end).filter(|_| is_pushed) else {
             continue;
         };
-        if let Some((_, own)) =
-            waits.get_mut(&parent).filter(|_| span.end <= timeline.spans[parent].end)
-        {
-            *own = own.saturating_sub(blocked(span.track, span.start, span.end));
+        let mut thefts = timeline.thefts_in(track, call, start, end).peekable();
+        let mut cover = Cover::starting_at(first);
+        let mut add = |cover: &mut Cover<u64>, from: u64, to: u64| {
+            let new = cover.add(from, to.min(last));
+            waits.extend((new > 0).then(|| (owner, cover.reached() - new, cover.reached())));
+        };
+        for &(_, from, to) in tasks {
+            while let Some((stolen, returned)) = thefts.next_if(|&(stolen, _)| stolen < to) {
+                add(&mut cover, from, stolen);
+                cover.add(stolen, returned);
+            }
+            add(&mut cover, from, to);
         }
     }
-    for (span, (meanwhile, own)) in waits {
-        let awaited = meanwhile.min(own).min(timeline.spans[span].innermost);
-        timeline.spans[span].innermost -= awaited;
-        timeline.awaited.push((span, awaited));
-    }
-    timeline.awaited.sort_unstable();
+    waits
 }

@@ -135,8 +135,9 @@ impl<'a> Task<'a> {
     /// The same as [`runs_on_threads`](Self::runs_on_threads), cut where time was stolen.
     #[doc(hidden)]
     pub fn stretches(self) -> impl Iterator<Item = (Thread<'a>, u64, u64)> + Clone {
-        self.runs_on_threads().flat_map(move |(thread, mut reached, end)| {
-            let gaps = self.thefts(thread.row_id, reached, end).chain([(end, end)]);
+        self.ended_runs().flat_map(move |(run, (mut reached, end))| {
+            let thread = Thread::new(self.timeline, run.track);
+            let gaps = self.thefts(run.track, run.start, run.end).chain([(end, end)]);
             gaps.map(move |(from, to)| (thread, std::mem::replace(&mut reached, to), from))
         })
     }
@@ -144,8 +145,14 @@ impl<'a> Task<'a> {
     /// The thread, start and end of its run or of each poll that ended, hidden by a filter or not.
     #[doc(hidden)]
     pub fn runs_on_threads(self) -> impl Iterator<Item = (Thread<'a>, u64, u64)> + Clone {
-        let closed = self.runs().iter().filter(|run| run.end != OPEN);
-        closed.map(|run| (Thread::new(self.timeline, run.track), run.start, run.end))
+        self.ended_runs()
+            .map(|(run, (start, end))| (Thread::new(self.timeline, run.track), start, end))
+    }
+
+    /// Each with its times in the window.
+    fn ended_runs(self) -> impl Iterator<Item = (&'a RunRow, (u64, u64))> + Clone {
+        let ended = self.runs().iter().filter(|run| run.end != OPEN);
+        ended.filter_map(|run| Some((run, self.timeline.window.cut(run.start, run.end)?)))
     }
 
     fn thefts(

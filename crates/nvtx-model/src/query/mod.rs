@@ -9,6 +9,7 @@ mod fields;
 mod gpu;
 mod gpu_shares;
 mod range;
+mod seams;
 mod thread;
 mod time;
 mod timeline;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::views::{Range, Task, Thread};
 use crate::cover::Cover;
 use crate::event::{RangeKind, reserved};
-use crate::tables::{CpuTime, OPEN, Shape, SpanRow, look_up};
+use crate::tables::{CpuTime, OPEN, RunRow, Shape, SpanRow, look_up};
 
 impl Thread<'_> {
     /// Where its time between two instants went; `None` if its CPU clock is not known there. `hint`
@@ -17,12 +17,19 @@ impl Thread<'_> {
     }
 }
 
-impl Range<'_> {
+impl<'a> Range<'a> {
     /// The part of its duration in which its thread, waiting inside it, ran tasks of other calls.
     /// That time is theirs, and statistics leave it out.
     #[must_use]
     pub fn stolen(self) -> Duration {
         Duration::from_nanos(self.thefts().map(|(start, end)| end - start).sum())
+    }
+
+    /// A quick way to know that it has no [`stolen`](Self::stolen) time.
+    #[doc(hidden)]
+    #[inline]
+    pub fn may_be_stolen_from(self) -> bool {
+        !self.timeline.thefts.is_empty() && self.row().call.is_some()
     }
 
     /// The intervals of its [`stolen`](Self::stolen) time, in order.
@@ -74,6 +81,7 @@ impl Range<'_> {
             }
             next += 1;
         }
+        let Some((start, end)) = self.timeline.window.cut(start, end) else { return (0, 0) };
         let uncovered = |intervals: &mut Vec<(u64, u64)>| {
             intervals.sort_unstable();
             let mut cover = Cover::starting_at(start);
@@ -85,14 +93,27 @@ impl Range<'_> {
         let alone = uncovered(&mut intervals);
         let tasks =
             inside.iter().filter(|range| !range.is_further_poll()).filter_map(|range| range.task());
-        intervals.extend(tasks.map(Task::outstanding));
-        if intervals.len() == inside.len() {
+        if tasks.clone().next().is_none() {
             return (alone, 0);
         }
         // It works in its polls, also while tasks are outstanding.
-        let polled = look_up(&self.timeline.polled, self.row_id).map_or(0, |polled| polled.wall);
-        let own = uncovered(&mut intervals).max(polled.min(alone));
-        (own, alone - own)
+        intervals.extend(self.polls().iter().map(|poll| (poll.start, poll.end)));
+        let suspended = uncovered(&mut intervals);
+        intervals.extend(tasks.map(Task::outstanding));
+        let awaited = suspended - uncovered(&mut intervals);
+        (alone - awaited, awaited)
+    }
+
+    /// Whether it is a start/end range of which the timeline has no poll.
+    #[doc(hidden)]
+    pub fn lacks_polls(self) -> bool {
+        self.kind() == RangeKind::StartEnd && self.polls().is_empty()
+    }
+
+    fn polls(self) -> &'a [RunRow] {
+        let polls = &self.timeline.polls;
+        let rest = &polls[polls.partition_point(|poll| poll.span < Some(self.row_id))..];
+        &rest[..rest.iter().take_while(|poll| poll.span == Some(self.row_id)).count()]
     }
 
     /// Its time on a CPU; `None` if the trace does not say, or it never closed.
@@ -114,11 +135,22 @@ impl Range<'_> {
     #[doc(hidden)]
     pub fn cpu(self) -> Option<CpuTime> {
         let SpanRow { start, end, .. } = *self.row();
-        if self.kind() == RangeKind::StartEnd || end == OPEN || self.given_cpu().is_some() {
-            let polled = look_up(&self.timeline.polled, self.row_id).and_then(|polled| polled.cpu);
-            return self.given_cpu().or(polled).filter(|_| end != OPEN);
+        let (window, mut hint) = (&self.timeline.window, 0);
+        if end == OPEN {
+            return None;
+        } else if self.kind() == RangeKind::StartEnd && self.given_cpu().is_none() {
+            let polls = self.polls().iter().map(|poll| match window.cut(poll.start, poll.end) {
+                Some((from, to)) => {
+                    self.timeline.threads[poll.track].clock.between(from, to, &mut hint)
+                }
+                None => Some(CpuTime::ZERO),
+            });
+            return polls.reduce(CpuTime::add)?;
         }
-        let (mut reached, mut hint) = (start, 0);
+        let Some((mut reached, end)) = window.cut(start, end) else { return Some(CpuTime::ZERO) };
+        if self.given_cpu().is_some() {
+            return self.cpu_within(reached, end, &mut hint);
+        }
         let stretches = self
             .thefts()
             .chain([(end, end)])
@@ -131,7 +163,10 @@ impl Range<'_> {
     #[inline]
     pub fn cpu_within(self, start: u64, end: u64, hint: &mut usize) -> Option<CpuTime> {
         if let Some(given) = self.given_cpu() {
-            let share = (end - start) as f64 / (self.row().end - self.row().start).max(1) as f64;
+            let share = match self.row().end - self.row().start {
+                0 => 1.0,
+                whole => (end - start) as f64 / whole as f64,
+            };
             return Some(CpuTime { cpu: (given.cpu as f64 * share + 0.5) as u64, ..given });
         }
         on_thread(self.thread(), start, end, self.is_cut_short(), hint)
@@ -156,8 +191,9 @@ fn on_thread(
     is_cut_short: bool,
     hint: &mut usize,
 ) -> Option<CpuTime> {
-    let last = || thread.timeline.threads[thread.row_id].clock.end();
-    thread.cpu_between(start, if is_cut_short { last().clamp(start, end) } else { end }, hint)
+    let clock = &thread.timeline.threads[thread.row_id].clock;
+    let last = if is_cut_short { clock.end() } else { OPEN };
+    clock.between(start.min(last), end.min(last), hint)
 }
 
 impl Task<'_> {

@@ -30,13 +30,6 @@ impl CpuTime {
     }
 }
 
-/// The polls of an async range, added up.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Polled {
-    pub wall: u64,
-    pub cpu: Option<CpuTime>,
-}
-
 #[derive(Clone, Copy, Debug)]
 struct Point {
     time: u64,
@@ -77,6 +70,27 @@ impl Clock {
             });
         }
         self.points.extend((wall > 0).then_some(to));
+    }
+
+    /// A clock that has only its last reading.
+    pub(crate) fn last_reading(&self) -> Self {
+        Self { points: self.points.last().copied().into_iter().collect(), ..*self }
+    }
+
+    /// Takes from `other`, which is of the same thread, `count` points after its own last.
+    pub(crate) fn go_on_as(&mut self, other: &Self, count: usize) {
+        let end = self.points.last().map(|point| point.time);
+        let first = other.points.partition_point(|point| Some(point.time) <= end);
+        self.points.extend(other.points[first..].iter().take(count));
+    }
+
+    /// The time in an interval in which the thread is known to have been blocked.
+    #[inline]
+    pub(crate) fn blocked(&self, start: u64, end: u64, hint: &mut usize) -> u64 {
+        let first = self.points.first().map_or(0, |point| point.time);
+        let [start, end] = [start, end].map(|time| time.clamp(first, self.end()));
+        let time = self.between(start, end, hint);
+        time.map_or(0, |time| end - start - time.cpu - time.preempted.unwrap_or(0))
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -4,7 +4,7 @@ use nvtx_protocol::Payload;
 
 use super::id::{Id, ids};
 use crate::event::{Color, Value};
-use crate::symbols::Symbol;
+use crate::symbols::{Symbol, Symbols};
 
 ids!(SiteId => SiteRow, SchemaId => Schema);
 
@@ -42,6 +42,8 @@ pub(crate) struct SiteRow {
     pub in_hidden_task: bool,
     /// Whether each ends only because its process did.
     pub is_cut_short: bool,
+    /// Whether each is in other parts of the trace too.
+    pub has_seam: bool,
 }
 
 /// What a site says beyond NVTX's attributes.
@@ -54,6 +56,11 @@ pub(crate) struct Schema {
 
 /// A name with a value, or with none if the field is removed.
 pub(crate) type Field = (Symbol, Option<Value<Symbol>>);
+
+/// The same field, with its texts moved `from` one table `to` another.
+pub(crate) fn translate((name, value): Field, from: &Symbols, to: &mut Symbols) -> Field {
+    (to.adopt(name, from), value.map(|value| value.map(|&text| to.adopt(text, from))))
+}
 
 /// The other types are NVTX's for numbers.
 const BOOL: u8 = 0xFE;

@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::clock::Polled;
 use super::gpu::GpuActivity;
 use super::id::Groups;
 use super::rows::*;
+use super::seams::Window;
 use super::site::{Schema, SiteRow};
 use crate::symbols::{Symbol, Symbols};
 use crate::warning::Warning;
@@ -36,8 +36,9 @@ pub struct Timeline {
     pub(crate) runs: Vec<RunRow>,
     /// By thread, call and start, the longest first.
     pub(crate) thefts: Vec<TheftRow>,
-    /// By span, the polls of each async range, if there are tasks or CPU clocks.
-    pub(crate) polled: Vec<(SpanId, Polled)>,
+    /// The polls of async ranges, each with that range as its span and in that order, if there are tasks
+    /// or CPU clocks.
+    pub(crate) polls: Vec<RunRow>,
     /// By span, the time that a pushed range was blocked while its tasks were outstanding.
     pub(crate) awaited: Vec<(SpanId, u64)>,
     pub(crate) edges: Vec<EdgeRow>,
@@ -48,6 +49,7 @@ pub struct Timeline {
     pub(crate) capture_of_root: Vec<(SpanId, u32)>,
     /// Keyed by process too, and by `None` for a process that inherited the name through `fork`.
     pub(crate) category_names: HashMap<(Option<u32>, Symbol, u32), Symbol>,
+    pub(crate) window: Window,
     pub(crate) faults: Faults,
     pub(crate) is_cut_off: bool,
     /// The first and the last time of any span.
@@ -65,7 +67,8 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    /// The outermost intervals from `start` to `end` that were stolen from `call` on a thread.
+    /// The outermost intervals from `start` to `end` that were stolen from `call` on a thread, cut to
+    /// the window.
     #[inline]
     pub(crate) fn thefts_in(
         &self,
@@ -88,6 +91,7 @@ impl Timeline {
             reached = theft.end;
             Some((theft.start, theft.end))
         })
+        .filter_map(|(start, end)| self.window.cut(start, end))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The figures of single ranges that Parquet tables hold.
 
 use nvtx_analysis::Shares;
-use nvtx_trace::{Range, stats};
+use nvtx_trace::stats;
 
 use crate::programs::{Ties, random_trace};
 
@@ -16,12 +16,13 @@ fn the_shares_of_ranges_add_up_to_the_report() {
             let own = trace
                 .ranges()
                 .filter(|&range| (range.domain(), shares.name(range), range.kind()) == key);
-            let sum = |share: fn(&Shares, Range<'_>) -> Option<u64>| {
-                u128::from(own.clone().filter_map(|range| share(&shares, range)).sum::<u64>())
-            };
+            let times = own.filter_map(|range| {
+                Some(shares.of_range(range).times(range.duration()?.as_nanos() as u64))
+            });
+            let sum = |time: usize| times.clone().map(|times| u128::from(times[time])).sum();
             let expected =
                 [row.durations.sum(), row.inclusive, row.exclusive].map(|time| time.as_nanos());
-            let sums = [sum(Shares::duration), sum(Shares::inclusive), sum(Shares::exclusive)];
+            let sums: [u128; 3] = [0, 1, 2].map(sum);
             assert_eq!(sums, expected, "seed {seed}, {key:?}");
             has_recursion |= row.inclusive < row.durations.sum();
         }

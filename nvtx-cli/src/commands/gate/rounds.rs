@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use nvtx_analysis::{RangeReport, RangeTally};
+use nvtx_analysis::RangeReport;
 use tempfile::TempDir;
 
 use super::recording::Recording;
-use crate::filters::{Filters, Subject};
+use crate::filters::Filters;
 use crate::progress::Progress;
 
 const SIDES: [&str; 2] = ["base", "new"];
@@ -72,10 +72,7 @@ impl<'a> Rounds<'a> {
         let rereads = self.filters.group_by.is_some();
         let known = if rereads { 0 } else { self.reports[0].len() };
         let files = [&self.files[0][known..], &self.files[1][known..]].concat();
-        let mut reports = Vec::new();
-        self.filters.read(&files, Subject::Ranges, |_, timeline, selection| {
-            reports.push(RangeTally::of(timeline, selection));
-        })?;
+        let mut reports = self.filters.runs(&files)?;
         let new = reports.split_off(files.len() / 2);
         for (side, read) in self.reports.iter_mut().zip([reports, new]) {
             side.splice(known.., read);

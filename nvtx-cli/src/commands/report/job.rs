@@ -23,7 +23,7 @@ impl Job<'_> {
     pub(super) fn read<'a>(
         &'a self,
         subject: Subject,
-        add: impl FnMut(&'a Path, &Timeline, &Selection<'_>),
+        add: impl FnMut(&'a Path, &Timeline, &Selection<'_>) + Send,
     ) -> anyhow::Result<()> {
         self.args.filters.read(&self.files, subject, add)
     }
@@ -33,7 +33,7 @@ impl Job<'_> {
     pub(super) fn read_gpu<'a>(
         &'a self,
         of_ranges: bool,
-        mut add: impl FnMut(&'a Path, &Timeline, &Selection<'_>),
+        mut add: impl FnMut(&'a Path, &Timeline, &Selection<'_>) + Send,
     ) -> anyhow::Result<()> {
         let mut without = Vec::new();
         let subject = if of_ranges { Subject::RangesAsInNsight } else { Subject::GpuWork };
@@ -101,14 +101,19 @@ pub(super) fn warn_of_left_out(what: &str, mut rows: impl Iterator<Item = (Strin
 }
 
 /// Says how much GPU work no range or call can have.
-pub(super) fn warn_of_missing_launches(file: &Path, timeline: &Timeline) {
+pub(super) fn missing_launches(timeline: &Timeline) -> Option<String> {
     let missing = timeline.gpu_work().filter(|work| work.launch().is_none()).count();
-    if missing > 0 {
-        message::warning(format_args!(
-            "{}: {missing} of {} kernels and copies have no launch in the trace, and so count for no \
-             range or call; --kind kernels lists them",
-            file.display(),
+    (missing > 0).then(|| {
+        format!(
+            "{missing} of {} kernels and copies have no launch in the trace, and so count for no range or \
+             call; --kind kernels lists them",
             timeline.gpu_work().len()
-        ));
-    }
+        )
+    })
+}
+
+/// The same, of `file`.
+pub(super) fn warn_of_missing_launches(file: &Path, timeline: &Timeline) {
+    missing_launches(timeline)
+        .inspect(|line| message::warning(format_args!("{}: {line}", file.display())));
 }

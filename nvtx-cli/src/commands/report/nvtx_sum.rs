@@ -12,7 +12,7 @@ use crate::table::{Cell, Columns};
 type Column<'a> = (&'static str, &'a dyn Fn(&RangeStats) -> Cell);
 
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
-    let report = job.args.filters.ranges(&job.files, Subject::RangesAsInNsight, |_, _| {})?;
+    let report = job.args.filters.ranges(&job.files, Subject::RangesAsInNsight, |_| None)?;
     let mut rows = ranges::closed(job, &report);
     let total = |row: &RangeStats| row.durations.sum().as_nanos();
     let all_time = rows.iter().map(|row| total(row)).sum::<u128>().max(1);

@@ -3,13 +3,13 @@
 use nvtx_analysis::{PayloadSum, RangeReport, RangeStats};
 
 use super::args::Sort;
-use super::job::{Job, warn_of_left_out, warn_of_missing_launches};
+use super::job::{Job, missing_launches, warn_of_left_out};
 use crate::filters::Subject;
 use crate::labels::{Labels, kind_word};
 use crate::table::{Cell, Columns};
 
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
-    let report = job.args.filters.ranges(&job.files, Subject::Ranges, warn_of_missing_launches)?;
+    let report = job.args.filters.ranges(&job.files, Subject::Ranges, missing_launches)?;
     let mut rows = closed(job, &report);
     let all_time = rows.iter().map(|row| row.exclusive.as_secs_f64()).sum::<f64>().max(1e-9);
     let share = |row: &RangeStats| row.exclusive.as_secs_f64() / all_time;

@@ -22,7 +22,6 @@ fn assert_is_whole(timeline: &Timeline) -> (u64, u64) {
     assert_eq!(task.thread().name(), Some("a worker with a long name"));
     assert_eq!(task.call().unwrap().name(), "main");
     assert!(task.end().is_some() && timeline.range("session").end().is_some());
-    assert_eq!(timeline.ranges_named("startup").count(), 0, "it ended before");
     let faults = timeline.faults();
     assert_eq!((faults.lost, faults.unmatched_pops, faults.unmatched_ends), (0, 0, 0));
     assert!(faults.unclosed <= 1, "only `main` may be open");
@@ -81,7 +80,9 @@ fn the_end_of_a_live_recording_can_be_cut_out() {
     let sandbox = Sandbox::with(&["server"]);
     let script = "$NVTX export run.nvtx --from=-10ms --to ndjson -o last.ndjson";
     sandbox.record(&["./server", &REQUESTS.to_string(), script]).ok();
-    let (first, last) = assert_is_whole(&Timeline::open(sandbox.path("last.ndjson")).unwrap());
+    let end = Timeline::open(sandbox.path("last.ndjson")).unwrap();
+    assert_eq!(end.ranges_named("startup").count(), 0, "it ended before");
+    let (first, last) = assert_is_whole(&end);
     assert!(first > REQUESTS / 2 && last == REQUESTS - 1, "{first} to {last}");
 }
 

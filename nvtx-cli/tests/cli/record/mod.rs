@@ -33,7 +33,7 @@ static HEADERS: LazyLock<PathBuf> =
 
 impl Sandbox {
     /// A sandbox that holds these C programs. A name that ends in `.so` is a shared library.
-    fn with(programs: &[&str]) -> Self {
+    pub fn with(programs: &[&str]) -> Self {
         let sandbox = Self::new();
         for program in programs {
             let (name, flags) = match program.strip_suffix(".so") {
@@ -64,7 +64,7 @@ impl Sandbox {
         self.program(NVTX, &[&["record"], args].concat())
     }
 
-    fn record(&self, args: &[&str]) -> Run {
+    pub fn record(&self, args: &[&str]) -> Run {
         self.recorder(args).output().unwrap().into()
     }
 
@@ -74,7 +74,7 @@ impl Sandbox {
     }
 
     #[track_caller]
-    fn recording(&self) -> Timeline {
+    pub fn recording(&self) -> Timeline {
         Timeline::open(self.path("run.nvtx")).unwrap()
     }
 

@@ -9,6 +9,7 @@ use nvtx_protocol::{chunk, file};
 
 use super::definitions::Definitions;
 use super::records::ChunkDecoder;
+use super::rounds::{ROUND, Rounds};
 use super::{ring, summaries};
 use crate::error::Problem;
 use crate::native::bytes::{Losses, Place, anchor, damaged, read_at, read_header, wide, word};
@@ -50,31 +51,71 @@ pub(in crate::native) fn read(
         chunks
             .extend(later.into_iter().filter(|(_, place)| place.kind == chunk::Kind::Definitions));
     }
-    let (scale, mut buffer) = (Scale::new(first.ticks, first, last), Vec::new());
+    let scale = Scale::new(first.ticks, first, last);
     summaries::choose(&mut input, &mut chunks, reading.window, scale)?;
     chunks.sort_by_key(|(number, place)| (place.kind == chunk::Kind::Events, *number));
 
-    let mut known = Definitions::default();
-    known.processes.wall_clock = Some(wide(&header, file::FIRST_WALL));
+    let (definitions, events) =
+        chunks.split_at(chunks.partition_point(|(_, place)| place.kind != chunk::Kind::Events));
+    let is_long = events.iter().map(|(_, place)| place.len).sum::<usize>() > 4 * ROUND;
+    if is_long && sink.rehearse() {
+        let mut rounds = Rounds::of(&mut input, events.iter().map(|(_, place)| place), scale)?;
+        let mut play = |reading: &Reading<'_>, sink: &mut _| {
+            let mut known = decode(&mut input, definitions, &[], &header, scale, sink)?;
+            rounds.play(&mut input, &mut known, sink)?;
+            conclude(&mut input, &header, known, scale.nanos(last.ticks), reading, sink)
+        };
+        let rehearsal = Reading::new(None, &|_| {});
+        play(&rehearsal, sink)?;
+        rehearsal.finish(sink)?;
+        sink.rewind();
+        return play(reading, sink);
+    }
+    let known = decode(&mut input, &chunks, &copies, &header, scale, sink)?;
+    conclude(&mut input, &header, known, scale.nanos(last.ticks), reading, sink)
+}
+
+/// Decodes `chunks`, and then the `copies` of a ring's.
+fn decode(
+    input: &mut (impl Read + Seek),
+    chunks: &[(u64, Place)],
+    copies: &[ring::Copy],
+    header: &[u8],
+    scale: Scale,
+    sink: &mut impl Sink,
+) -> Result<Definitions, Problem> {
+    let (mut known, mut buffer) = (Definitions::default(), Vec::new());
+    known.processes.wall_clock = Some(wide(header, file::FIRST_WALL));
     let mut decode = |records: &[u8]| {
         let mut decoder = ChunkDecoder::default();
         decoder.decode(records, &mut known, scale, sink).map_err(|fault| (decoder.offset(), fault))
     };
     for (_, place) in chunks {
-        place.decode(&mut input, &mut buffer, &mut decode)?;
+        place.decode(input, &mut buffer, &mut decode)?;
     }
-    for (index, (place, records)) in copies.into_iter().enumerate() {
-        let past = if index == 0 { decode(ring::past(&records)) } else { Ok(()) };
-        place.judge(past.and_then(|()| decode(&records)), records.len() == place.len)?;
+    for (index, (place, records)) in copies.iter().enumerate() {
+        let past = if index == 0 { decode(ring::past(records)) } else { Ok(()) };
+        place.judge(past.and_then(|()| decode(records)), records.len() == place.len)?;
     }
-    let ending = Ending::from_words([0, 4].map(|at| word(&header, file::ENDING + at)));
+    Ok(known)
+}
+
+/// Says how the recording ended, at `time`, and what it lacks.
+fn conclude(
+    input: &mut impl Seek,
+    header: &[u8],
+    mut known: Definitions,
+    time: u64,
+    reading: &Reading<'_>,
+    sink: &mut impl Sink,
+) -> Result<(), Problem> {
+    let ending = Ending::from_words([0, 4].map(|at| word(header, file::ENDING + at)));
     if let Some(ending) = ending {
-        let (pid, time) = (word(&header, file::PROGRAM), scale.nanos(last.ticks));
-        known.processes.end_program(pid, ending, time, sink)?;
+        known.processes.end_program(word(header, file::PROGRAM), ending, time, sink)?;
     }
 
     known.warnings().iter().for_each(|warning| reading.warn(warning));
-    match (is_live(&header), ending) {
+    match (is_live(header), ending) {
         (true, None) => {
             reading.warn_of_cut("the recording is not finished; read what there is so far")
         }
@@ -83,14 +124,14 @@ pub(in crate::native) fn read(
         }
         (false, _) => {}
     }
-    if word(&header, file::FLAGS) & file::flag::TRUNCATED != 0 {
+    if word(header, file::FLAGS) & file::flag::TRUNCATED != 0 {
         reading.warn_of_cut(
             "it was truncated while it was recorded, so it lacks the events before that",
         );
     }
-    let events = wide(&header, file::LOST).saturating_add(known.skipped_events);
-    Losses { end: wide(&header, file::END), errno: word(&header, file::ERROR), events }
-        .report(&mut input, reading, sink)
+    let events = wide(header, file::LOST).saturating_add(known.skipped_events);
+    Losses { end: wide(header, file::END), errno: word(header, file::ERROR), events }
+        .report(input, reading, sink)
 }
 
 fn is_live(header: &[u8]) -> bool {

@@ -8,6 +8,8 @@ mod file;
 mod processes;
 mod records;
 mod ring;
+mod rounds;
+mod skim;
 mod styles;
 mod summaries;
 

@@ -45,6 +45,11 @@ impl ChunkDecoder {
         self.offset
     }
 
+    /// Goes on at `offset`, where the clock reads `ticks`.
+    pub(super) fn skip_to(&mut self, offset: usize, ticks: u64) {
+        (self.offset, self.ticks) = (offset, ticks);
+    }
+
     /// Decodes from where it left off. `records` is all of the chunk after its header, so far.
     pub fn decode(
         &mut self,

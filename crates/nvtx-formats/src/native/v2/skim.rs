@@ -1,0 +1,81 @@
+//! Finds where a round ends in a chunk, and the ranges that a [rehearsal](nvtx_model::Sink::rehearse) can
+//! do without. Most of a long recording is those, and passing over one takes a fifth of the time to pair it.
+
+use nvtx_protocol::record::{Kind, Record};
+
+use crate::native::bytes::wide;
+
+/// Records to leave out.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    pub from: usize,
+    pub to: usize,
+    /// The clock at their end.
+    pub ticks: u64,
+}
+
+/// Where the skimming of one chunk has got to.
+#[derive(Default)]
+pub(super) struct Skimmer {
+    offset: usize,
+    ticks: u64,
+}
+
+/// An offset, and how many gaps there are before it.
+type Mark = (usize, usize);
+
+struct Push {
+    domain: u32,
+    /// The offset and the clock before it.
+    before: (usize, u64),
+    after: Mark,
+    /// The end of the first of the ranges that come right before it.
+    row: Option<Mark>,
+}
+
+impl Skimmer {
+    /// Goes on while the clock `is_within` the round. It returns the offset reached, and gaps that leave of
+    /// each row of ranges only the first and the last, without what is inside them.
+    #[inline]
+    pub(super) fn advance(
+        &mut self,
+        records: &[u8],
+        is_within: impl Fn(u64) -> bool,
+    ) -> (usize, Vec<Gap>) {
+        let (mut gaps, mut stack, mut row) = (Vec::new(), Vec::<Push>::new(), None);
+        let (mut rest, mut before) = (&records[self.offset..], (self.offset, self.ticks));
+        loop {
+            // What is damaged is for the decoder to refuse.
+            let Some(Record { head, elapsed, fields, .. }) = Record::take(&mut rest) else {
+                return (records.len(), gaps);
+            };
+            let (kind, end) = (head.kind(), records.len() - rest.len());
+            let ticks = if kind == Some(Kind::Time) {
+                wide(fields, 0)
+            } else {
+                before.1.wrapping_add(elapsed.into())
+            };
+            if !is_within(ticks) {
+                (self.offset, self.ticks) = before;
+                return (self.offset, gaps);
+            }
+            let (is_plain, domain) = (!head.shape().1, head.domain());
+            if kind == Some(Kind::Push) && is_plain {
+                stack.push(Push { domain, before, after: (end, gaps.len()), row: row.take() });
+            } else if let Some(push) =
+                stack.pop_if(|push| kind == Some(Kind::Pop) && is_plain && push.domain == domain)
+            {
+                gaps.truncate(push.row.unwrap_or(push.after).1);
+                let between = push.row.map(|(from, _)| (from, push.before));
+                for (from, (to, ticks)) in between.into_iter().chain([(push.after.0, before)]) {
+                    gaps.extend((from < to).then_some(Gap { from, to, ticks }));
+                }
+                row = push.row.or(Some((end, gaps.len())));
+            } else {
+                stack.clear();
+                row = None;
+            }
+            before = (end, ticks);
+        }
+    }
+}
