@@ -22,6 +22,8 @@ LABELS = {
     "fastrace_with_properties": "fastrace, with three properties",
     "bare_job": "A bare job",
     "task": "`nvtx_task!`",
+    "tracing_job": "a `tracing` span, carried into the job",
+    "fastrace_job": "a fastrace span, carried into the job",
     "bare_future": "A bare future",
     "async_range": "`#[nvtx_range]` on the `async fn`",
     "future_task": "`nvtx_task!` on the future",
@@ -39,6 +41,7 @@ LABELS = {
     "nvtx_2_layer": "with `nvtx` 2.0's layer",
 }
 OURS = ["range", "range_with_payload", "call", "range_with_fields", "counter_sample"]
+JOBS = ["task", "tracing_job", "fastrace_job"]
 FLOOR = "two_counter_reads"
 
 
@@ -71,7 +74,7 @@ def idle(bench: Bench) -> Figures:
     figures = measure(bench, "injected", 1_000_000, 100, ["bare", *OURS, "interpolated", *peers])
     show("A range, no tool", figures, "bare")
     for title, subjects in (
-        ("A job, no tool", ["bare_job", "task"]),
+        ("A job, no tool", ["bare_job", *JOBS]),
         ("A future, no tool", ["bare_future", "async_range", "future_task"]),
     ):
         show(title, measure(bench, "injected", 1_000_000, 100, subjects), subjects[0])
@@ -84,13 +87,13 @@ def idle(bench: Bench) -> Figures:
 
 def recorded(bench: Bench) -> Figures:
     peers = ["tracy", "tracy_with_value_and_text", "fastrace", "fastrace_with_properties", "puffin"]
-    subjects = [FLOOR, *OURS, "task", *peers, "tracing_chrome"]
-    figures = measure(bench, "recorded", 200_000, 10, subjects)
+    figures = measure(bench, "recorded", 100_000, 15, [FLOOR, *OURS, *peers, "tracing_chrome", *JOBS])
     show("Recorded in the process", figures, FLOOR)
     in_file: Figures = {}
     # A run each, so that the file stays small and the kernel does not begin to write it out.
     for subject in (*OURS, "task"):
-        in_file |= under(bench, RECORD, 500_000, 8, [FLOOR, subject])
+        figures_of_run = under(bench, RECORD, 200_000, 10, [FLOOR, subject])
+        in_file |= {name: min(ns, in_file.get(name, ns)) for name, ns in figures_of_run.items()}
     show("Recorded by `nvtx record`", in_file, FLOOR)
     two_threads(bench)
     return figures | {"range_in_file": in_file["range"]}
@@ -109,12 +112,31 @@ def two_threads(bench: Bench) -> None:
     print_table("Two threads at once", ["", "One thread, ns", "Each of two, ns", "Ratio"], rows)
 
 
+def pauses(bench: Bench) -> None:
+    calls = 2_000_000
+    rows = []
+    for subject, where, tool in (
+        (FLOOR, "", []),
+        ("range", ", in the process", []),
+        ("task", ", in the process", []),
+        ("range", ", by `nvtx record`", RECORD),
+        ("task", ", by `nvtx record`", RECORD),
+    ):
+        runs: list[Figures] = [json.loads(bench.run([*tool, probe("pauses"), calls, subject])) for _ in range(3)]
+        if tool:
+            bench.expect_ranges("run.nvtx", calls + 1)
+        shares = {share: min(run[share] for run in runs) for share in runs[0]}
+        rows.append([LABELS[subject] + where, *(f"{ns / 1000:.1f}" for ns in shares.values())])
+    print_table("Calls that return within so many µs", ["", *shares], rows)
+
+
 def nsight(bench: Bench) -> None:
-    subjects = ["bare", "range", "c_registered", "c_by_name", "range_with_fields", "c_with_fields"]
-    theirs = under(bench, PROFILE, 50_000, 8, subjects)
-    ours = under(bench, RECORD, 500_000, 8, subjects)
+    subjects = ["bare", "c_registered", "c_by_name", "c_with_fields", "range", "call", "range_with_fields", "task"]
+    theirs = under(bench, PROFILE, 20_000, 6, subjects)
+    ours = under(bench, RECORD, 100_000, 10, subjects)
     rows = []
     for name in subjects[1:]:
         nsight_ns, record_ns = theirs[name] - theirs["bare"], ours[name] - ours["bare"]
-        rows.append([LABELS[name], f"{nsight_ns:.1f}", f"{record_ns:.1f}", f"{record_ns / nsight_ns:.3f}"])
-    print_table("Overhead per range", ["", "Nsight Systems, ns", "`nvtx record`, ns", "Ratio"], rows)
+        to_c = nsight_ns / (theirs["c_registered"] - theirs["bare"])
+        rows.append([LABELS[name], f"{nsight_ns:.0f}", f"{to_c:.2f}", f"{record_ns:.1f}"])
+    print_table("Overhead per range", ["", "Nsight Systems, ns", "Ratio", "`nvtx record`, ns"], rows)

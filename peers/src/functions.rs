@@ -97,6 +97,22 @@ pub fn task(x: u64) -> u64 {
     run_job(nvtx_task!(move || work(x)))
 }
 
+/// The span is made where the job is, so that it has that parent, and is entered where the job runs.
+#[inline(never)]
+pub fn tracing_job(x: u64) -> u64 {
+    let span = tracing::info_span!("tracing");
+    run_job(move || span.in_scope(|| work(x)))
+}
+
+#[inline(never)]
+pub fn fastrace_job(x: u64) -> u64 {
+    let span = fastrace::Span::enter_with_local_parent("fastrace");
+    run_job(move || {
+        let _parent = span.set_local_parent();
+        work(x)
+    })
+}
+
 #[inline(always)]
 fn run_future(future: impl Future<Output = u64>) -> u64 {
     match black_box(pin!(future)).poll(&mut Context::from_waker(Waker::noop())) {

@@ -17,6 +17,8 @@ fn main() {
         c_with_fields,
         bare_job,
         task,
+        tracing_job,
+        fastrace_job,
         bare_future,
         async_range,
         future_task,

@@ -61,7 +61,9 @@ fn main() {
             Box::new(|calls| fastrace::round(calls, functions::fastrace_with_properties)),
         ),
         ("puffin", Box::new(puffin::subject())),
-        ("tracing_chrome", Box::new(chrome::round)),
+        ("tracing_chrome", Box::new(|calls| chrome::round(calls, functions::tracing))),
+        ("tracing_job", Box::new(|calls| chrome::round(calls, functions::tracing_job))),
+        ("fastrace_job", Box::new(|calls| fastrace::round(calls, functions::fastrace_job))),
     ]);
     peers::compare(subjects);
     tracy::disconnect();
