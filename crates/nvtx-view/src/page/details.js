@@ -5,6 +5,7 @@ import { NONE } from "page/columns.js";
 import { byId } from "page/dom.js";
 import { clamp, counted } from "page/format.js";
 import { sampleAt } from "page/plots.js";
+/** @import { Band } from "page/layout.js" */
 /** @import { Scene } from "page/scene.js" */
 /** @import { Trace } from "page/trace.js" */
 
@@ -48,9 +49,12 @@ export class Tooltip {
   }
 }
 
-/** @param {Trace} trace */
-export function totalsOf({ items, calls, lanes, counters, launches }) {
-  const threads = lanes.filter((lane) => lane.kind === "thread");
+/**
+ * @param {Trace} trace
+ * @param {Band[]} bands
+ */
+export function totalsOf({ items, calls, counters, launches }, bands) {
+  const threads = bands.flatMap(({ lane }) => (lane?.kind === "thread" ? [lane] : []));
   const processes = new Set(threads.map((lane) => lane.process)).size;
   const parts = [
     counted(launches.first - items.marks, "range"),
@@ -58,7 +62,7 @@ export function totalsOf({ items, calls, lanes, counters, launches }) {
     items.marks > 0 && counted(items.marks, "mark"),
     calls.index.length > 0 && counted(calls.index.length, "call"),
     counters.length > 0 && counted(counters.length, "counter"),
-    counted(threads.length, "thread"),
+    threads.length > 0 && counted(threads.length, "thread"),
     processes > 1 && counted(processes, "process"),
   ];
   return parts.filter(Boolean).join(" · ");

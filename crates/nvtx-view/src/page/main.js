@@ -14,12 +14,12 @@ import { readTrace } from "page/trace.js";
 
 try {
   const trace = await readTrace();
-  byId("totals").textContent = totalsOf(trace);
   byId("hint-calls").hidden = trace.calls.index.length === 0;
   if (trace.items.count === 0 && trace.counters.length === 0) {
     byId("notice").textContent = "This trace has no ranges and no marks.";
   } else {
     const scene = new Scene(trace);
+    byId("totals").textContent = totalsOf(trace, scene.layout.bands);
     const page = new Page(scene);
     const [search, panel] = [new Search(scene), new Panel(scene)];
     listenToPointers(scene, page.overview);

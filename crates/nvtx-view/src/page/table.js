@@ -28,7 +28,8 @@ const FORMATS = {
   text: String,
   count: formatCount,
   duration: formatDuration,
-  time: (/** @type {number} */ nanos) => formatTime(nanos, Math.max(nanos / 1e5, 1)),
+  /** @param {number} nanos @param {number} largest in its column, so that all have one unit */
+  time: (nanos, largest) => formatTime(nanos, Math.max(largest / 1e5, 1), largest),
   ratio: (/** @type {number} */ ratio) => ratio.toFixed(2),
 };
 
@@ -70,11 +71,15 @@ function firstRows(count, value, sign, limit) {
 /**
  * @param {Column} column
  * @param {number} row
+ * @param {number} largest
  */
-function cell({ kind, value }, row) {
+function cell({ kind, value }, row, largest) {
   const own = value(row);
   const isGiven = typeof own === "string" || own >= 0;
-  const made = element("td", typeof own === "string" ? own : isGiven ? FORMATS[kind](own) : "");
+  const made = element(
+    "td",
+    typeof own === "string" ? own : isGiven ? FORMATS[kind](own, largest) : "",
+  );
   made.className = kind;
   if (isGiven) made.title = kind === "duration" || kind === "time" ? `${own} ns` : String(own);
   return made;
@@ -101,8 +106,12 @@ export function tableOf({ count, columns, sort, lead }, wanted, limit, onSort) {
     if (column === sorted) head.setAttribute("aria-sort", isFalling ? "descending" : "ascending");
     return head;
   });
-  const rows = firstRows(count, sorted.value, isFalling ? -1 : 1, limit).map((row) => {
-    const [cells, show] = [columns.map((column) => cell(column, row)), lead(row)];
+  const shown = firstRows(count, sorted.value, isFalling ? -1 : 1, limit);
+  const largest = columns.map(({ value }) =>
+    shown.reduce((most, row) => Math.max(most, Number(value(row))), 0),
+  );
+  const rows = shown.map((row) => {
+    const [cells, show] = [columns.map((column, at) => cell(column, row, largest[at])), lead(row)];
     const line = element("tr", ...cells);
     if (!show) return line;
     const button = element("button", ...cells[0].childNodes);
