@@ -2,19 +2,35 @@
 
 use std::hint::black_box;
 use std::io::{Write, sink};
+use std::path::Path;
 
-use nvtx_trace::{Timeline, Trace};
+use nvtx_analysis::{KernelTally, Selection};
+use nvtx_trace::{Timeline, Trace, stats};
+use tempfile::NamedTempFile;
 
 /// Opens `bytes` as a user's file would be. A refusal must be one printable line.
 pub fn open(bytes: &[u8]) -> Option<Trace> {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
+    open_file(file_of(bytes).path())
+}
+
+pub fn open_file(file: &Path) -> Option<Trace> {
+    Trace::open(file).inspect_err(|error| assert_printable(&error.to_string())).ok()
+}
+
+pub fn file_of(bytes: &[u8]) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
-    Trace::open(&file).inspect_err(|error| assert_printable(&error.to_string())).ok()
+    file
 }
 
 /// Walks every view, runs every export, and checks those that must read back.
 pub fn exercise(trace: &Trace) {
     walk(trace);
+    report(trace);
+    // A page takes long, whatever is on it.
+    if trace.events().count().is_multiple_of(8) {
+        trace.write_html("", sink()).unwrap();
+    }
     trace.write_perfetto(sink()).unwrap();
     trace.write_folded(sink()).unwrap();
 
@@ -28,6 +44,14 @@ pub fn exercise(trace: &Trace) {
         trace.write_chrome(&mut chrome).unwrap();
         assert_eq!(spans(&open(&chrome).unwrap()), spans(trace));
     }
+}
+
+fn report(timeline: &Timeline) {
+    black_box((stats::ranges(timeline), stats::calls(timeline), stats::threads(timeline)));
+    timeline.calls().take(16).for_each(|call| drop(black_box(stats::critical_path(call))));
+    let mut kernels = KernelTally::default();
+    kernels.add(timeline, &Selection::ALL);
+    black_box((kernels.finish(), nvtx_analysis::devices(timeline, &Selection::ALL, 5)));
 }
 
 fn spans(timeline: &Timeline) -> Vec<impl Ord + std::fmt::Debug> {
