@@ -14,8 +14,8 @@ static TRACE: LazyLock<Trace> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(parsed) = condition::Where::parse(text) else { return };
+    let Ok(parsed) = condition::condition(text) else { return };
     assert!(!parsed.field().is_empty() && text.contains(parsed.field()));
-    let selection = Selection { conditions: &[parsed.condition()], ..Selection::ALL };
+    let selection = Selection { conditions: &[parsed], ..Selection::ALL };
     std::hint::black_box(TRACE.ranges().filter(|&range| selection.accepts(range)).count());
 });

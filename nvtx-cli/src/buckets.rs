@@ -35,7 +35,10 @@ impl Held {
                 return reader.timeline().inspect(look).map(Some);
             }
             if !survey.lock().needs_buckets() {
-                reader.parts(ROWS_IN_CACHE, &mut (), |part, _| Ok(look(part)))?;
+                reader.parts(ROWS_IN_CACHE, &mut (), |part, _| {
+                    look(part);
+                    Ok(())
+                })?;
                 reader.keep_quiet();
             }
             Ok(None)

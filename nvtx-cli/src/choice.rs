@@ -7,7 +7,7 @@ use nvtx_analysis::{BUILT_IN_FIELDS, Condition, Selection};
 use nvtx_model::{Thread, Trace};
 use regex::Regex;
 
-use crate::condition::{Where, regex};
+use crate::condition::{condition, regex};
 use crate::message::Usage;
 
 #[derive(Debug, clap::Args)]
@@ -31,8 +31,8 @@ pub struct Choice {
     /// Only what has such a field, as in 'cached = false' or 'size >= 4096'; may be repeated
     ///
     /// OP is =, !=, <, <=, >, >=, or ~ and !~ for a regex. payload, thread, rank and outcome count as fields.
-    #[arg(long = "where", value_name = "FIELD OP VALUE", value_parser = Where::parse)]
-    conditions: Vec<Where>,
+    #[arg(long = "where", value_name = "FIELD OP VALUE", value_parser = condition)]
+    pub conditions: Vec<Condition>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,13 +55,9 @@ impl Choice {
         !self.thread.is_empty()
     }
 
-    pub fn conditions(&self) -> Vec<Condition> {
-        self.conditions.iter().map(Where::condition).collect()
-    }
-
     /// Refuses a field of a condition, or `another`, that is not `known`.
     pub fn check_fields(&self, known: BTreeSet<&str>, another: Option<&str>) -> Result<(), Usage> {
-        let mut asked = self.conditions.iter().map(Where::field).chain(another);
+        let mut asked = self.conditions.iter().map(Condition::field).chain(another);
         let Some(unknown) = asked.find(|field| !known.contains(field)) else { return Ok(()) };
         Err(Usage(format!(
             "unknown field `{unknown}`; the known fields are {}",
@@ -75,7 +71,7 @@ impl Choice {
         let selection = Selection {
             name: &|domain, names| self.keeps_name(domain, names),
             thread: &|thread| self.keeps_thread(thread),
-            conditions: &self.conditions(),
+            conditions: &self.conditions,
             ..Selection::ALL
         };
         let has_sample = |domain: &str, name: &str| self.keeps_name(domain, [name; 2]);

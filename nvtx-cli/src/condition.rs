@@ -1,6 +1,7 @@
 //! The value of `--where`.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use nvtx_analysis::{Condition, Test};
 use regex::Regex;
@@ -21,19 +22,6 @@ const COMPARISONS: [(&str, Accepts); 7] = [
 const EXPECTED: &str =
     "expected FIELD OP VALUE, such as 'size >= 4096', with OP one of = != < <= > >= ~ !~";
 
-/// `FIELD OP VALUE`.
-#[derive(Clone, Debug)]
-pub struct Where {
-    field: String,
-    operation: Operation,
-}
-
-#[derive(Clone, Debug)]
-enum Operation {
-    Compare { accepts: Accepts, value: String, is_quoted: bool },
-    Search { regex: Regex, is_wanted: bool },
-}
-
 pub fn regex(text: &str) -> Result<Regex, String> {
     // The message draws the regex above its last line, which is the cause.
     let cause = |message: String| message.rsplit("error: ").next().unwrap_or_default().to_owned();
@@ -52,45 +40,20 @@ fn value(text: &str) -> Result<(&str, bool), String> {
     }
 }
 
-impl Where {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let (field, rest) = text.split_at(text.find(['=', '!', '<', '>', '~']).ok_or(EXPECTED)?);
-        let field =
-            Some(field.trim().to_owned()).filter(|field| !field.is_empty()).ok_or(EXPECTED)?;
-        let search = [("~", true), ("!~", false)].into_iter();
-        if let Some((pattern, is_wanted)) = search
-            .filter_map(|(sign, is_wanted)| Some((rest.strip_prefix(sign)?, is_wanted)))
-            .next()
-        {
-            return Ok(Self {
-                field,
-                operation: Operation::Search { regex: regex(value(pattern)?.0)?, is_wanted },
-            });
-        }
+/// `FIELD OP VALUE`.
+pub fn condition(text: &str) -> Result<Condition, String> {
+    let (field, rest) = text.split_at(text.find(['=', '!', '<', '>', '~']).ok_or(EXPECTED)?);
+    let field = Some(field.trim().to_owned()).filter(|field| !field.is_empty()).ok_or(EXPECTED)?;
+    let test = if let Some(pattern) = rest.strip_prefix('~').or(rest.strip_prefix("!~")) {
+        let (regex, is_wanted) = (regex(value(pattern)?.0)?, rest.starts_with('~'));
+        Test::Text(Arc::new(move |text| regex.is_match(text) == is_wanted))
+    } else {
         let mut comparisons = COMPARISONS.into_iter();
         let (rest, accepts) = comparisons
             .find_map(|(sign, accepts)| Some((rest.strip_prefix(sign)?, accepts)))
             .ok_or(EXPECTED)?;
         let (value, is_quoted) = value(rest)?;
-        Ok(Self {
-            field,
-            operation: Operation::Compare { accepts, value: value.to_owned(), is_quoted },
-        })
-    }
-
-    pub fn field(&self) -> &str {
-        &self.field
-    }
-
-    pub fn condition(&self) -> Condition {
-        let test = match self.operation.clone() {
-            Operation::Compare { accepts, value, is_quoted } => {
-                Test::Compare { accepts, value, is_quoted }
-            }
-            Operation::Search { regex, is_wanted } => {
-                Test::Text(Box::new(move |text| regex.is_match(text) == is_wanted))
-            }
-        };
-        Condition::new(self.field.clone(), test)
-    }
+        Test::Compare { accepts, value: value.to_owned(), is_quoted }
+    };
+    Ok(Condition::new(field, test))
 }

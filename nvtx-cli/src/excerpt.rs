@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use nvtx_formats::{Moment, Opener, Window};
 use nvtx_model::Trace;
+use nvtx_protocol::link;
 
 use crate::choice::Choice;
 use crate::message::{self, Usage};
@@ -55,7 +56,7 @@ impl Excerpt {
         }
         let part = self.choice.excerpt(&trace, times)?;
         input::warn_about(&part, files);
-        if trace.edges().count() > trace.tasks().count() {
+        if trace.edges().any(|edge| edge.domain != link::DOMAIN) {
             message::warning("a part of a trace has no arrows but those of its tasks and launches");
         }
         Ok(Some(part))

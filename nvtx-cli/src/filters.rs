@@ -125,12 +125,18 @@ impl Filters {
                     Some(timeline) => sum.add(tally(&timeline)),
                     None => reader.parts(ROWS_IN_CACHE, &mut sum, |part, turn| {
                         let tally = tally(part);
-                        turn.take(|sum| Ok(sum.add(tally)))
+                        turn.take(|sum| {
+                            sum.add(tally);
+                            Ok(())
+                        })
                     })?,
                 }
                 Ok(sum)
             };
-            each_file(files, tally_of, |_, tally| Ok(take(tally)))?;
+            each_file(files, tally_of, |_, tally| {
+                take(tally);
+                Ok(())
+            })?;
             Ok(self.check_fields(&fields.into_inner(), subject)?)
         })
     }
@@ -156,7 +162,7 @@ impl Filters {
             excludes: &|names| self.choice.excludes(names),
             from,
             to,
-            conditions: &self.choice.conditions(),
+            conditions: &self.choice.conditions,
             naming: match subject {
                 Subject::RangesAsInNsight => Naming::Nsight,
                 _ if self.exact_names => Naming::Exact,

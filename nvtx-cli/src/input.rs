@@ -114,7 +114,7 @@ fn original<'a>(file: &Path, files: &'a BTreeSet<PathBuf>) -> Option<&'a PathBuf
     of_jax.flatten().or(files.get(&plain).filter(|other| *other != file))
 }
 
-fn unpacked(file: &Path) -> PathBuf {
+pub fn unpacked(file: &Path) -> PathBuf {
     if has_extension(file, "gz") { file.with_extension("") } else { file.to_owned() }
 }
 

@@ -56,11 +56,3 @@ pub fn thread_name(thread: Thread<'_>) -> String {
 pub fn differ<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
     values.next().is_some_and(|first| values.any(|value| value != first))
 }
-
-/// Nsight's word for a kind, which programs get from us too.
-pub fn kind_word(kind: RangeKind) -> &'static str {
-    match kind {
-        RangeKind::PushPop => "PushPop",
-        RangeKind::StartEnd => "StartEnd",
-    }
-}

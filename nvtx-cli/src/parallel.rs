@@ -98,7 +98,13 @@ mod tests {
         let result = in_order(0..1000, 4, &mut seen, |job, turn| {
             (0..job % 7).for_each(|_| thread::yield_now());
             anyhow::ensure!(job < 500, "job {job}");
-            if job % 2 == 0 { turn.take(|seen| Ok(seen.push(job))) } else { Ok(()) }
+            if job % 2 == 1 {
+                return Ok(());
+            }
+            turn.take(|seen| {
+                seen.push(job);
+                Ok(())
+            })
         });
         assert_eq!(result.unwrap_err().to_string(), "job 500");
         assert!(seen.into_iter().eq((0..500).step_by(2)));

@@ -7,7 +7,7 @@ use quote::quote;
 
 use crate::fragment;
 use crate::syntax::{self, Macro, async_keywords_before, awaits, is_operand_end, macro_before};
-use crate::tokens::{self, as_group, before, is_punct, is_word, local};
+use crate::tokens::{self, angle_step, as_group, before, is_punct, is_word, local};
 
 /// The body with each `.await` wrapped for the variable `tracker`; `None` if one may be hidden.
 pub(crate) fn wrap(private: &TokenStream, body: &[TokenTree]) -> Option<Vec<TokenTree>> {
@@ -158,7 +158,7 @@ fn is_applied(tokens: &[TokenTree], at: usize) -> bool {
 
 /// Whether a `>` that is no arrow's stands before `end`.
 fn is_generics_end(tokens: &[TokenTree], end: usize) -> bool {
-    is_punct(before(tokens, end, 1), ">") && !is_punct(before(tokens, end, 2), "=-")
+    end > 0 && angle_step(tokens, end - 1) < 0
 }
 
 /// Where the `<` is that matches the `>` at `close`.
@@ -166,8 +166,7 @@ fn start_of_generics(tokens: &[TokenTree], close: usize) -> Option<usize> {
     let mut depth = 0;
     let mut statement = (0..=close).rev().take_while(|&at| !is_punct(tokens.get(at), ";"));
     statement.find(|&at| {
-        depth +=
-            i32::from(is_generics_end(tokens, at + 1)) - i32::from(is_punct(tokens.get(at), "<"));
+        depth += angle_step(tokens, at);
         depth == 0
     })
 }

@@ -138,9 +138,7 @@ fn with_named_future(private: &TokenStream, output: &[TokenTree]) -> Option<Vec<
     let end_of_type = |start: usize| {
         let mut depth = 0;
         (start..output.len()).find(|&at| {
-            let closes =
-                is_punct(output.get(at), ">") && !is_punct(tokens::before(output, at, 1), "-");
-            depth += i32::from(is_punct(output.get(at), "<")) - i32::from(closes);
+            depth += tokens::angle_step(output, at);
             depth < 0 || depth == 0 && is_punct(output.get(at), ",")
         })
     };

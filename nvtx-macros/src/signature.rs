@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Error, Result};
 
-use crate::tokens::{self, as_group, before, is_punct, is_word};
+use crate::tokens::{self, angle_step, as_group, is_punct, is_word};
 use crate::{fragment, lints};
 
 pub(crate) struct Function {
@@ -84,8 +84,7 @@ impl Function {
 pub(crate) fn outside_generics(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
     let mut depth = 0;
     (0..tokens.len()).filter(move |&at| {
-        depth += i32::from(is_punct(tokens.get(at), "<"));
-        depth -= i32::from(is_punct(tokens.get(at), ">") && !is_punct(before(tokens, at, 1), "-"));
+        depth += angle_step(tokens, at);
         depth == 0
     })
 }

@@ -128,3 +128,9 @@ pub(crate) fn find_word(stream: TokenStream, words: &[&str]) -> Option<Ident> {
         _ => None,
     })
 }
+
+/// 1 for a `<`, -1 for a `>` that is no arrow's, and else 0.
+pub(crate) fn angle_step(tokens: &[TokenTree], at: usize) -> i32 {
+    let closes = is_punct(tokens.get(at), ">") && !is_punct(before(tokens, at, 1), "=-");
+    i32::from(is_punct(tokens.get(at), "<")) - i32::from(closes)
+}

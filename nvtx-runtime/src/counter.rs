@@ -9,47 +9,11 @@ use nvtx_protocol::ext::entry::types;
 use nvtx_protocol::ext::payload::scope;
 use once_cell::race::OnceNonZeroUsize;
 
-use crate::bindings::Bindings;
 use crate::cold::{self, Exclusive};
-use crate::range::if_attached;
 use crate::registry::{Event, LiveDomain, Message};
 use crate::set::Set;
-use crate::site::{Name, Spec};
 use crate::text::{Text, stable_hash};
 use crate::{links, thread};
-
-/// One `nvtx_counter!` in the source.
-#[derive(Debug)]
-pub struct CounterSite {
-    spec: Spec,
-    unit: &'static str,
-    /// `None` if the filter hides it.
-    counters: Bindings<Option<&'static Counter>>,
-}
-
-impl CounterSite {
-    /// A site that has not run yet.
-    pub const fn new(spec: Spec, unit: &'static str) -> Self {
-        Self { spec, unit, counters: Bindings::new() }
-    }
-
-    /// The counter, if a tool is attached and the filter lets it through.
-    #[inline]
-    pub fn bind(&'static self, constant: Option<&'static str>) -> Option<&'static Counter> {
-        let find =
-            move || *self.counters.find(None, constant).or_else(|| self.register(constant))?;
-        if_attached(find)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn register(&self, constant: Option<&'static str>) -> Option<&Option<&'static Counter>> {
-        let domain = self.spec.domain_in(None)?;
-        let name = if let Name::Text(text) = self.spec.name { Some(text) } else { constant };
-        let counter = Counter::named(domain, name.unwrap_or_default(), self.unit)?;
-        self.counters.add(None, constant, |_| domain.shows(self.spec.level).then_some(counter))
-    }
-}
 
 /// A counter that the tool is told of once, however many sites sample it.
 #[derive(Debug)]

@@ -45,6 +45,7 @@ mod cold;
 mod cold_box;
 mod color;
 mod counter;
+mod counter_site;
 mod domain;
 mod fields;
 mod filter;
@@ -87,7 +88,7 @@ pub mod __private {
     pub use crate::__nvtx_awaited as awaited;
     pub use crate::backend::{OFF, functions};
     pub use crate::call::{CallToken, WrittenIn};
-    pub use crate::counter::CounterSite;
+    pub use crate::counter_site::CounterSite;
     pub use crate::fields::{Key, NoFields, Record};
     pub use crate::filter::Filter;
     pub use crate::future::{

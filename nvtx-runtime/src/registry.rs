@@ -4,7 +4,7 @@ use std::fmt;
 
 use nvtx_protocol::Payload;
 use nvtx_protocol::abi::{self, EventAttributes, Handle};
-use nvtx_protocol::ext::payload::{self, Data};
+use nvtx_protocol::ext::payload::Data;
 
 use crate::backend::{self, Tool};
 use crate::cold::{self, Exclusive};
@@ -55,14 +55,8 @@ impl Event<'_> {
             Message::Inline(text) => (abi::MESSAGE_ASCII, text.as_ptr().expose_provenance()),
         };
         let argb = self.rgb.map(|rgb| abi::OPAQUE | rgb);
-        let mut encoded =
-            EventAttributes::new(message_type, message, self.category, argb, self.payload);
-        if !self.fields.is_empty() {
-            encoded.payload_type = payload::PAYLOAD_TYPE;
-            encoded.reserved = self.fields.len() as i32;
-            encoded.payload = self.fields.as_ptr().expose_provenance() as u64;
-        }
-        encoded
+        EventAttributes::new(message_type, message, self.category, argb, self.payload)
+            .with_payloads(self.fields)
     }
 }
 

@@ -113,8 +113,8 @@ impl Site {
         #[inline(never)]
         fn attached(site: &'static Site) -> Option<Pushed> {
             let Binding { style, attributes, .. } = site.bind_range(None)?;
-            // SAFETY: they are an encoded event, whose name is static.
             let push = |attributes| {
+                // SAFETY: they are an encoded event, whose name is static.
                 Ticket::push_by(style.domain, || unsafe { style.domain.push(attributes) })
             };
             let pushed = attributes.as_ref().and_then(push).map(Pushed::new);

@@ -6,7 +6,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::error::Problem;
 use super::limits;
-use super::source::Reading;
+use super::reading::Reading;
 
 /// Traces shrink 10 to 50 times. Mere repetition shrinks 300 to 1,000 times.
 const MAX_RATIO: u64 = 200;

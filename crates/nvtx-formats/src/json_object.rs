@@ -29,7 +29,6 @@ impl<'a> Object<'a> {
     }
 
     /// The same for a key that may need escapes.
-    #[cfg(feature = "export")]
     pub(super) fn text_key(&mut self, key: &str) -> io::Result<&mut Vec<u8>> {
         if !std::mem::take(&mut self.is_empty) {
             self.out.push(b',');

@@ -28,6 +28,7 @@ mod pending_file;
 #[cfg(feature = "export")]
 mod perfetto;
 mod pids;
+mod reading;
 mod source;
 mod spreadsheet;
 mod unicode;

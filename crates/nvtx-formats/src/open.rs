@@ -12,7 +12,8 @@ use super::ceiling::{Ceiling, under};
 use super::detect::{Binary, Text};
 use super::error::{Error, Problem};
 use super::pids::DistinctPids;
-use super::source::{Reading, STDIN, Source};
+use super::reading::Reading;
+use super::source::{STDIN, Source};
 use super::window::Window;
 use super::{native, ndjson, unicode};
 
@@ -44,7 +45,7 @@ pub fn read_files(
     progress: &dyn Fn(Progress),
     sink: &mut dyn Sink,
 ) -> Result<Vec<Warning>, Error> {
-    Opener::default().stream(paths, progress, sink)
+    Ok(Opener::default().read(paths, progress, sink)?.warnings)
 }
 
 /// Reads files as one. Several are put on one clock, and a process id that an earlier one used is replaced.
@@ -99,16 +100,6 @@ impl Opener<'_> {
         let mut trace = builder.finish();
         remarks.add_to(&mut trace.timeline);
         Ok(trace)
-    }
-
-    /// Gives `sink` their events, and returns the warnings and notes.
-    pub fn stream(
-        self,
-        paths: &[impl AsRef<Path>],
-        progress: &dyn Fn(Progress),
-        sink: &mut dyn Sink,
-    ) -> Result<Vec<Warning>, Error> {
-        Ok(self.read(paths, progress, sink)?.warnings)
     }
 
     /// Where a file goes depends on all the others, so several are read twice.

@@ -6,7 +6,8 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::error::Problem;
-use super::source::{Peeked, Reading, Source};
+use super::reading::Reading;
+use super::source::{Peeked, Source};
 
 pub(super) fn decode(input: Peeked<'_>) -> io::Result<Peeked<'_>> {
     Peeked::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))

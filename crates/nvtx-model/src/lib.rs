@@ -40,8 +40,9 @@ pub use sink::{Sink, Stopped};
 pub use stack::Stack;
 pub use symbols::{Symbol, Symbols};
 pub use tables::{
-    CpuTime, Faults, GpuActivity, GpuKind, NewCudaCall, NewWork, Seam, StreamId, Timeline,
+    CUDA_DOMAINS, CpuTime, Faults, GpuActivity, GpuKind, NewCudaCall, NewWork, Seam, StreamId,
+    Timeline,
 };
-pub use text::{Printable, Readable, acts_on_terminal};
+pub use text::{Printable, Readable, acts_on_terminal, counted};
 pub use trace::{Events, Trace, TraceBuilder};
 pub use warning::Warning;

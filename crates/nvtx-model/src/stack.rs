@@ -42,7 +42,7 @@ impl<C: Copy + Eq + Hash, T: Copy> Stack<C, T> {
     }
 
     /// The newest value.
-    pub fn top_mut(&mut self) -> Option<&mut T> {
+    pub(crate) fn top_mut(&mut self) -> Option<&mut T> {
         self.entries.last_mut().map(|entry| &mut entry.value)
     }
 

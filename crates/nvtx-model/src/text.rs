@@ -28,6 +28,11 @@ pub fn acts_on_terminal(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
+/// `1 event`, `2 events`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A duration with three significant digits and a unit, such as `12.3 ms`.
 #[derive(Clone, Copy, Debug)]
 pub struct Readable(pub Duration);

@@ -144,7 +144,7 @@ fn add_content(hash: &mut XxHash64, timeline: &Timeline) {
         let rank = process.rank().map_or(u64::MAX, u64::from);
         add(hash, process.host().unwrap_or_default(), [process.pid().into(), rank]);
     }
-    for range in timeline.ranges().chain(timeline.marks().map(|mark| mark.as_range())) {
+    for range in timeline.ranges_and_marks() {
         let (start, end) = range.nanos();
         add(hash, range.name(), [start, end.unwrap_or(u64::MAX)]);
     }

@@ -6,8 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use nvtx_analysis::{CallSums, TaskSums, Totals};
 use nvtx_model::{
-    Call, Counter, CpuTime, Ending, GpuKind, GpuWork, Mark, Payload, Process, Range, RangeKind,
-    Task, Thread,
+    Call, Counter, CpuTime, Ending, GpuWork, Mark, Payload, Process, Range, Task, Thread,
 };
 
 use crate::column::{Cell, Kind};
@@ -76,9 +75,7 @@ fn ranges(origin @ Origin { totals, .. }: Origin<'_>, path: &Path) -> io::Result
     spans(origin)
         .number("range_id", move |(range, _)| origin.range_id(Some(range)))
         .number("task_id", move |(range, _)| origin.task_id(range.task()))
-        .text("kind", |(range, _)| {
-            Some(if range.kind() == RangeKind::PushPop { "PushPop" } else { "StartEnd" })
-        })
+        .text("kind", |(range, _)| Some(range.kind().word()))
         .number("start_ns", |(range, _)| Some(range.nanos().0))
         .number("end_ns", |(range, _)| range.nanos().1)
         .number("duration_ns", |(_, times)| Some(times?.0[0]))
@@ -121,15 +118,7 @@ fn gpu(origin: Origin<'_>, path: &Path) -> io::Result<()> {
         .table(|work: GpuWork<'_>| work.stream().process())
         .number("device", |work| Some(work.stream().device().into()))
         .number("stream", |work| Some(work.stream().id().into()))
-        .text("kind", |work| {
-            Some(match work.kind() {
-                GpuKind::Kernel => "kernel",
-                GpuKind::Graph => "graph",
-                GpuKind::Copy => "copy",
-                GpuKind::Memset => "memset",
-                _ => "other",
-            })
-        })
+        .text("kind", |work| Some(work.kind().word()))
         .text("name", |work| Some(work.name()))
         .number("range_id", move |work| origin.range_id(work.range()))
         .number("call_id", move |work| origin.call_id(work.call()))
@@ -144,9 +133,7 @@ fn calls(origin @ Origin { totals, .. }: Origin<'_>, path: &Path) -> io::Result<
     // As in a report, a call of which nothing at all is shown has no row.
     let calls = totals.timeline.calls().filter(|call| totals.calls.ends_here(call.position()));
     let calls = Vec::from_iter(calls.filter_map(|call| {
-        let thread =
-            call.face().map(Range::thread).or_else(|| call.tasks().next()?.threads().next())?;
-        Some((call, thread, totals.call(call))).filter(|(.., sums)| !sums.is_carrier)
+        Some((call, call.thread()?, totals.call(call))).filter(|(.., sums)| !sums.is_carrier)
     }));
     let has_gpu = totals.timeline.has_gpu();
     origin

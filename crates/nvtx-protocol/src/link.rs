@@ -112,14 +112,9 @@ impl Link {
         }
     }
 
-    /// The link that a mark of this name stands for.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|link| link.name() == name)
-    }
-
-    /// The same, with the text that follows a [`Self::Name`].
+    /// The link that a mark of this name stands for, with the text that follows a [`Self::Name`].
     pub fn parse(name: &str) -> Option<(Self, &str)> {
-        Self::named(name)
+        (Self::ALL.into_iter().find(|link| link.name() == name))
             .map(|link| (link, ""))
             .or_else(|| Some((Self::Name, name.strip_prefix(NAME_PREFIX)?)))
     }

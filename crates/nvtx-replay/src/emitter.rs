@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use nvtx_model::{Attributes, EventKind, ThreadId, Value, reserved};
 use nvtx_protocol::abi::{self, EventAttributes, Functions, Handle, ResourceAttributes};
-use nvtx_protocol::ext::payload::PAYLOAD_TYPE;
 use nvtx_protocol::link::{self, Link};
 use nvtx_runtime::__private::{self as runtime, Text};
 
@@ -197,13 +196,7 @@ impl<'a> Emitter<'a> {
         };
         let Attributes { category, color, payload, .. } = attributes;
         let argb = color.map(|color| color.argb());
-        let mut event = EventAttributes::new(message_type, message, category, argb, payload);
-        with_payloads(attributes.domain, &fields, |data| {
-            if !data.is_empty() {
-                (event.payload_type, event.reserved) = (PAYLOAD_TYPE, data.len() as i32);
-                event.payload = data.as_ptr().expose_provenance() as u64;
-            }
-            call(domain, &event)
-        })
+        let event = EventAttributes::new(message_type, message, category, argb, payload);
+        with_payloads(attributes.domain, &fields, |data| call(domain, &event.with_payloads(data)))
     }
 }

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::output::MANIFEST;
 use super::{Error, Plan, Sides};
+
+/// What lists the reports. It is JSON, but no trace.
+pub(super) const MANIFEST: &str = "summary.json";
 
 /// The traces that have one relative path. At least one side has such a trace.
 pub(super) type Pair = Sides<Option<PathBuf>>;

@@ -8,13 +8,11 @@ use nvtx_formats::{replace_file, spreadsheet_text};
 use serde_json::{Map, Value, json};
 
 use super::columns::{self, Row};
-use super::files::Pair;
+use super::files::{MANIFEST, Pair};
 use super::ledger::{Ledger, Tables};
 use super::paths::with_slashes;
 use super::slice::Slice;
 use super::{BASELINE, CURRENT, Error, Plan};
-
-pub(super) const MANIFEST: &str = "summary.json";
 
 /// Something that the user should hear of. It prints as one line.
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use nvtx_formats::read_text;
 use serde_json::{Map, Value};
 
-use super::output::MANIFEST;
+use super::files::MANIFEST;
 use super::slice::{ExclusiveScope, Report, Slice, Sort, Timing};
 use super::{DEFAULT_SCOPE_FILTER, Error};
 

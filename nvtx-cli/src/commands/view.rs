@@ -72,9 +72,7 @@ fn page_beside(files: &[PathBuf]) -> Result<PathBuf, Usage> {
     match files {
         // A file that is missing gets its own message when it is read.
         [file] if file != Path::new("-") && (file.is_file() || !file.exists()) => {
-            let is_packed = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
-            let unpacked = if is_packed { &file.with_extension("") } else { file };
-            Ok(unpacked.with_extension("html"))
+            Ok(input::unpacked(file).with_extension("html"))
         }
         _ => Err(Usage("name the page with -o, as in `-o run.html`".to_owned())),
     }

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use nvtx_analysis::{Change, Comparison, Ruling, Status, Verdict};
 
 use super::flags::Flags;
-use crate::labels::{Labels, kind_word};
+use crate::labels::Labels;
 use crate::table::{Cell, Columns, Format, Table, Tone};
 
 /// Programs get every range, and people those that changed, with any that did not pass first.
@@ -42,11 +42,7 @@ pub(super) fn table<'a>(
     let ruling =
         move |change: &&Change| verdict.map(|verdict| ruling(verdict.ruling_on(&change.key)));
     let mut table = Columns::new("changes", &shown[..top], flags.format)
-        .people("Range", move |change| labels.of(&change.key))
-        .programs("domain", |change| change.key.domain())
-        .programs("name", |change| change.key.name())
-        .programs("kind", |change| kind_word(change.key.kind()))
-        .group(flags.filters.group_by.as_deref(), |change| change.key.group())
+        .keyed("Range", labels, true, flags.filters.group_by.as_deref(), |change| &change.key)
         .people("Status", |change| status(change))
         .programs("status", |change| change.status().to_string())
         .both("Base", "base_ns", |change| change.base.map(|side| side.time.median))

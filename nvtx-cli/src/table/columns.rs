@@ -1,8 +1,11 @@
 //! What a table is made of.
 
-use nvtx_analysis::Group;
+use std::path::Path;
+
+use nvtx_analysis::{Group, RangeKey};
 
 use super::cell::Cell;
+use crate::labels::Labels;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -126,6 +129,31 @@ impl<'a, T> Columns<'a, T> {
     ) -> Self {
         let is_shown = !self.for_people || self.rows.iter().any(|row| cell(row).is_some());
         self.when(is_shown, |columns| columns.both(title, key, cell))
+    }
+
+    /// What tells rows of names apart: one label for people, and its parts for programs. Only ranges
+    /// have kinds.
+    pub fn keyed(
+        self,
+        title: &'static str,
+        labels: Labels<'a>,
+        has_kinds: bool,
+        field: Option<&str>,
+        key: fn(&'a T) -> &'a RangeKey,
+    ) -> Self {
+        self.people(title, move |row| labels.of(key(row)))
+            .programs("domain", move |row| key(row).domain())
+            .programs("name", move |row| key(row).name())
+            .when(has_kinds, |columns| columns.programs("kind", move |row| key(row).kind().word()))
+            .group(field, move |row| key(row).group())
+    }
+
+    /// The file of each row, which people see only among `several`.
+    pub fn file(self, several: bool, file: impl Fn(&'a T) -> &'a Path + 'a) -> Self {
+        let is_shown = several || !self.for_people;
+        self.when(is_shown, |columns| {
+            columns.both("File", "file", move |row| file(row).display().to_string())
+        })
     }
 
     /// The value of the field that splits the rows, if one does.

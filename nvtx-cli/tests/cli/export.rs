@@ -53,3 +53,12 @@ fn a_damaged_file_leaves_no_output() {
     assert_eq!(sandbox.names(), ["old", "run"]);
     assert_eq!(sandbox.read("old"), "kept");
 }
+
+#[test]
+fn a_filter_sees_the_name_of_a_reports_row() {
+    let sandbox = Sandbox::new();
+    sandbox.save("run", &trace_of(&[("step#7", 0, 10), ("add, op_id = 7", 20, 25)]));
+    let stacks = |flag, regex| sandbox.run(&["export", "run", "--to", "folded", flag, regex]).ok();
+    assert_eq!(stacks("--filter", r"^step#\{n\}$"), stacks("--exclude", "^add$"));
+    assert!(stacks("--filter", "^add$").ends_with(" 5\n"));
+}

@@ -208,3 +208,17 @@ fn a_part_of_a_trace_keeps_its_gpu_work_and_what_launched_it() {
     let flags = ["export", &fixture("pytorch.json"), "--from=-1s", "--to=chrome"];
     assert!(Sandbox::new().run(&flags).ok().contains("gemm<float, Forward>"));
 }
+
+#[test]
+fn only_the_selected_copies_decide_whether_sizes_go_into_buckets() {
+    let copies = (100..140).map(|bytes| {
+        let name = if bytes < 102 { "rare" } else { "usual" };
+        let args = serde_json::json!({"device": 0, "stream": 7, "bytes": bytes});
+        serde_json::json!({"ph": "X", "cat": "gpu_memcpy", "name": name, "pid": 0, "tid": 7, "ts": bytes, "dur": 1, "args": args})
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("run", Value::from_iter(copies).to_string());
+    let flags = ["report", "run", "--kind=kernels", "--group-by=bytes", "--format=csv"];
+    let rows = |filter| sandbox.run(&[&flags[..], &["--filter", filter]].concat()).ok();
+    assert!(rows("rare").contains("rare,copy,100,") && rows("usual").contains("[64, 128)"));
+}

@@ -93,8 +93,8 @@ impl fmt::Display for Failure {
         match self {
             Self::Empty(run) => write!(f, "{run} is empty: it has no closed range to compare"),
             Self::LostEvents(run, count) => {
-                let events = if *count == 1 { "event" } else { "events" };
-                write!(f, "{run} lost {count} {events}, so its figures are incomplete")
+                let events = nvtx_model::counted(*count, "event");
+                write!(f, "{run} lost {events}, so its figures are incomplete")
             }
             Self::CutOff(run) => write!(f, "{run} is cut off, so its figures are incomplete"),
             Self::Ended(run, ending) => match ending {

@@ -6,9 +6,9 @@ use std::time::Duration;
 use foldhash::HashSet;
 use nvtx_model::{Cover, GpuStream, GpuWork, Timeline};
 
-use super::filter::Filter;
 use super::gaps::{self, Gap, Hole};
 use crate::figures::keep_top;
+use crate::select::gpu::Filter;
 use crate::select::{Naming, Selection};
 
 /// One device, from the start of its first work to the end of its last. Each time is a union, in

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use nvtx_model::{CudaCall, GpuWork, Range, Thread, Timeline};
 
-use super::filter::is_cuda_call;
 use crate::select::Naming;
+use crate::select::gpu::is_cuda_call;
 
 /// How many of the ranges around the host's are named.
 const DEPTH: usize = 16;

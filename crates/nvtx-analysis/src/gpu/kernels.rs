@@ -7,8 +7,8 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use nvtx_model::{GpuKind, Range, Timeline, nanos};
 
-use super::filter::{Filter, launcher};
 use crate::figures::{Distribution, Durations, duration};
+use crate::select::gpu::{Filter, launcher};
 use crate::select::{Group, Item, Selection};
 
 /// The kernels, copies, memsets or graphs of one name.

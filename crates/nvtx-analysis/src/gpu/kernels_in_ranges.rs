@@ -5,9 +5,9 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use nvtx_model::{GpuWork, ThreadId, Timeline, nanos};
 
-use super::filter::Filter;
 use super::nsight::enclosures;
 use crate::figures::{Distribution, Durations};
+use crate::select::gpu::Filter;
 use crate::select::{RangeKey, Rows, Selection, Selector};
 
 /// The kernels of one name that one thread launched in the ranges of one name.

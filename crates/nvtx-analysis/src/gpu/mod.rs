@@ -1,7 +1,6 @@
 //! Reports on GPU work. The model says which ranges and calls each piece counts for.
 
 mod devices;
-mod filter;
 mod gaps;
 mod kernels;
 mod kernels_in_ranges;

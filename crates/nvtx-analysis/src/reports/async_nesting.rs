@@ -1,6 +1,8 @@
 //! Recursion of start/end ranges. These overlap freely, so unlike with pushed ranges, only the tree says
 //! which is inside which.
 
+use std::hash::Hash;
+
 use foldhash::HashMap;
 use nvtx_model::{Cover, Range, RangeKind, Step, Timeline};
 
@@ -17,49 +19,50 @@ impl Recursion {
     }
 }
 
-/// The ranges of one row on the path from the root.
-#[derive(Clone, Copy, Debug)]
-struct Enclosing {
-    /// How many tasks the path had entered. What runs in a further one is parallel, not recursive.
-    tasks: u32,
-    cover: Cover<u64>,
-}
-
 /// That of the closed start/end ranges that have a row.
 pub(super) fn recursion<'a>(
     timeline: &'a Timeline,
     mut row_of: impl FnMut(Range<'a>) -> Option<usize>,
 ) -> Recursion {
-    let is_start_end = |range: Range<'_>| range.kind() == RangeKind::StartEnd;
     let is_flat =
         !timeline.has_start_end() || !timeline.ranges().filter_map(Range::parent).any(is_start_end);
     let mut by_position = HashMap::default();
-    if is_flat {
-        return Recursion { is_flat, by_position };
+    if !is_flat {
+        let row_of = |range: Range<'a>| range.end().and_then(|_| row_of(range));
+        fold_recursion(timeline, row_of, |range, outer: Option<Cover<u64>>| {
+            let ((start, end), mut cover) = (range.nanos(), outer.unwrap_or(Cover::starting_at(0)));
+            let end = end.unwrap_or(start);
+            let repeated = end - start - cover.add(start, end);
+            by_position.extend(outer.map(|_| (range.position(), repeated)));
+            cover
+        });
     }
-    let mut enclosing: Vec<Option<Enclosing>> = Vec::new();
-    // For each range on the path: the tasks so far and, if it counts, its row and that row's entry before it.
-    let mut path: Vec<(u32, Option<(usize, Option<Enclosing>)>)> = Vec::new();
+    Recursion { is_flat, by_position }
+}
+
+fn is_start_end(range: Range<'_>) -> bool {
+    range.kind() == RangeKind::StartEnd
+}
+
+/// Shows `visit` each start/end range that has a row, outer ones first, with what it returned for the
+/// innermost of that row which awaits this one. What runs in a further task is parallel, not recursive.
+pub fn fold_recursion<'a, Row: Clone + Eq + Hash, T: Copy>(
+    timeline: &'a Timeline,
+    mut row_of: impl FnMut(Range<'a>) -> Option<Row>,
+    mut visit: impl FnMut(Range<'a>, Option<T>) -> T,
+) {
+    // The ranges on the path from the root, in all and by row, each with the tasks that it is in.
+    let (mut path, mut enclosing) = (Vec::new(), HashMap::<Row, Vec<(u32, T)>>::default());
     timeline.walk(|step| match step {
         Step::Enter(range) => {
-            let (start, end) = range.nanos();
             let tasks = path.last().map_or(0, |&(tasks, _)| tasks) + u32::from(range.is_task());
-            let measured = end.filter(|_| is_start_end(range)).and_then(|end| {
-                let row = row_of(range)?;
-                enclosing.resize(enclosing.len().max(row + 1), None);
-                let same_task = enclosing[row].filter(|outer| outer.tasks == tasks);
-                let mut cover = same_task.map_or(Cover::starting_at(0), |outer| outer.cover);
-                let new = cover.add(start, end);
-                by_position.extend(same_task.map(|_| (range.position(), end - start - new)));
-                Some((row, enclosing[row].replace(Enclosing { tasks, cover })))
-            });
-            path.push((tasks, measured));
-        }
-        Step::Leave => {
-            if let Some((_, Some((row, outer)))) = path.pop() {
-                enclosing[row] = outer;
+            let row = is_start_end(range).then(|| row_of(range)).flatten();
+            if let Some(outers) = row.clone().map(|row| enclosing.entry(row).or_default()) {
+                let outer = outers.last().filter(|outer| outer.0 == tasks).map(|outer| outer.1);
+                outers.push((tasks, visit(range, outer)));
             }
+            path.push((tasks, row));
         }
+        Step::Leave => _ = path.pop().and_then(|(_, row)| enclosing.get_mut(&row?)?.pop()),
     });
-    Recursion { is_flat, by_position }
 }

@@ -174,12 +174,11 @@ impl CallTally {
             .filter(|call| window.contains(nanos(call.start()), call.end().map(nanos)))
         {
             // A call of which nothing at all is shown has no thread, and no row.
-            let row = match (call.face(), || call.tasks().next()?.threads().next()) {
-                (Some(face), _) => selector.row(face, &mut self.groups),
-                (None, thread) => (thread().filter(|&thread| selector.has_thread(thread)))
-                    .and_then(|thread| {
-                        selector.other_row("", "", Item::Hidden(thread), &mut self.groups)
-                    }),
+            let row = match call.face() {
+                Some(face) => selector.row(face, &mut self.groups),
+                None => (call.thread().filter(|&thread| selector.has_thread(thread))).and_then(
+                    |thread| selector.other_row("", "", Item::Hidden(thread), &mut self.groups),
+                ),
             };
             let Some((group, durations)) = row.map(|row| &mut self.groups[row]) else { continue };
             match CallStats::of(call) {

@@ -1,6 +1,5 @@
 //! The chain of work and waits that decided when a call ended.
 
-use std::hash::{Hash, Hasher};
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -38,17 +37,11 @@ pub struct PathStep<'a> {
 }
 
 /// Something that can wait for others: a task, the code of a call itself, or GPU work.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Actor<'a> {
     Task(Task<'a>),
     Call(Call<'a>),
     Gpu(GpuWork<'a>),
-}
-
-impl Hash for Actor<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.identity().hash(state);
-    }
 }
 
 impl<'a> Actor<'a> {

@@ -16,6 +16,7 @@ mod slowest;
 mod threads;
 mod totals;
 
+pub use async_nesting::fold_recursion;
 pub use call_work::CallWork;
 pub use calls::{CallGroup, CallStats, CallTally, calls};
 pub use counters::{CounterStats, CounterTally};

@@ -119,7 +119,7 @@ impl Shares {
     pub fn of(timeline: &Timeline) -> Self {
         let (mut rows, mut row_of_site) = (Rows::<()>::default(), Vec::new());
         let mut selector = Selector::new(timeline, &Selection::ALL, true);
-        for range in timeline.ranges().chain(timeline.marks().map(|mark| mark.as_range())) {
+        for range in timeline.ranges_and_marks() {
             row_of_site.resize(row_of_site.len().max(range.site_position() + 1), 0);
             row_of_site[range.site_position()] = selector.row(range, &mut rows).unwrap_or_default();
         }

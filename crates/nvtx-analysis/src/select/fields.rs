@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::sync::Arc;
 
 use nvtx_model::{CudaCall, GpuWork, Payload, Process, Range, Thread, Value, reserved};
 
@@ -69,6 +70,7 @@ fn gpu_field<'a>(work: GpuWork<'a>, name: &str) -> Option<Value<&'a str>> {
 }
 
 /// What a field's value is put to.
+#[derive(Clone)]
 pub enum Test {
     /// A comparison.
     Compare {
@@ -80,11 +82,11 @@ pub enum Test {
         is_quoted: bool,
     },
     /// Anything on the value as it prints.
-    Text(Box<dyn Fn(&str) -> bool + Sync>),
+    Text(Arc<dyn Fn(&str) -> bool + Send + Sync>),
 }
 
 /// A test of one field. What lacks the field fails it, except that `outcome` is then `ok`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Condition {
     field: String,
     test: Test,
@@ -97,6 +99,11 @@ impl Condition {
     pub fn new(field: String, test: Test) -> Self {
         let number = if let Test::Compare { value, .. } = &test { number(value) } else { None };
         Self { field, test, number }
+    }
+
+    /// That name.
+    pub fn field(&self) -> &str {
+        &self.field
     }
 
     pub(super) fn passes(&self, item: Item<'_>) -> bool {
@@ -113,7 +120,7 @@ impl Condition {
         let (wanted, accepts, is_quoted) = match &self.test {
             Test::Compare { accepts, value, is_quoted } => (value, accepts, *is_quoted),
             Test::Text(test) => {
-                return value.as_str().map_or_else(|| test(&value.to_string()), test);
+                return value.as_str().map_or_else(|| test(&value.to_string()), &**test);
             }
         };
         let as_number =

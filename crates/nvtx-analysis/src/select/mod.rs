@@ -1,6 +1,7 @@
 //! Which ranges count, and in which row.
 
 mod fields;
+pub(crate) mod gpu;
 mod group;
 mod key;
 mod naming;

@@ -50,8 +50,10 @@ impl Selection<'_> {
 
     /// Whether a range or mark counts, whatever its time.
     pub fn accepts(&self, range: Range<'_>) -> bool {
-        (self.name)(range.domain(), [range.name(), range.template().unwrap_or(range.name())])
-            && (self.thread)(range.thread())
+        (self.name)(
+            range.domain(),
+            [range.name(), &self.naming.name(range.name(), range.template())],
+        ) && (self.thread)(range.thread())
             && self.passes(Item::Range(range))
     }
 

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use nvtx_model::{Mark, Payload, Timeline};
 
 use super::fields::Item;
+use super::gpu::Filter;
 use super::group::Grouping;
 use super::rows::Selector;
 use super::selection::Selection;
@@ -34,7 +35,8 @@ impl Survey {
 
     /// Looks at the GPU work of `timeline`.
     pub fn add_gpu(&mut self, timeline: &Timeline, selection: &Selection<'_>) {
-        let selected = timeline.gpu_work().map(Item::Gpu).filter(|&item| selection.passes(item));
+        let mut filter = Filter::new(timeline, selection);
+        let selected = timeline.gpu_work().filter(|&work| filter.has(work)).map(Item::Gpu);
         self.look(
             selected,
             selection.grouping.filter(|by| !["device", "stream"].contains(&by.field)),

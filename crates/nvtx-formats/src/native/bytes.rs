@@ -7,7 +7,7 @@ use nvtx_model::{Event, EventKind, Sink, Stopped, ThreadId};
 use nvtx_protocol::chunk::{self, Anchor};
 
 use crate::error::Problem;
-use crate::source::Reading;
+use crate::reading::Reading;
 
 pub(super) fn word(bytes: &[u8], offset: usize) -> u32 {
     bytes[offset..].first_chunk().map_or(0, |word| u32::from_le_bytes(*word))

@@ -16,7 +16,7 @@ pub use scale::Scale;
 pub use v2::{ChunkDecoder, Definitions};
 
 use crate::error::Problem;
-use crate::source::Reading;
+use crate::reading::Reading;
 
 pub(crate) fn read(
     mut input: impl Read + Seek,

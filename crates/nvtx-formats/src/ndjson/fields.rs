@@ -101,14 +101,9 @@ fn write_members<'a, T>(
 ) -> io::Result<()> {
     let mut members = members.peekable();
     if members.peek().is_some() {
-        let out = line.key(key);
-        for (index, (name, value)) in members.enumerate() {
-            out.push(if index == 0 { b'{' } else { b',' });
-            write_inert_json(&mut *out, name)?;
-            out.push(b':');
-            write_value(out, value)?;
-        }
-        out.push(b'}');
+        let mut object = Object::open(line.key(key));
+        members.try_for_each(|(name, value)| write_value(object.text_key(name)?, value))?;
+        object.close();
     }
     Ok(())
 }

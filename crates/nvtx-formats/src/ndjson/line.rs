@@ -171,12 +171,10 @@ impl Line<'_> {
         if let Some(Text(file)) = &self.file {
             attributes.location = Some((check_name(file)?, required(self.line, "line")?));
         }
-        Ok(attributes.with(
-            self.registered.unwrap_or(false),
-            self.category.unwrap_or(0),
-            color.transpose()?,
-            payload.transpose()?,
-        ))
+        (attributes.registered, attributes.category) =
+            (self.registered.unwrap_or(false), self.category.unwrap_or(0));
+        (attributes.color, attributes.payload) = (color.transpose()?, payload.transpose()?);
+        Ok(attributes)
     }
 }
 

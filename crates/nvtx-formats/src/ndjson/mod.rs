@@ -18,7 +18,8 @@ pub use write::NdjsonWriter;
 
 use super::error::Error;
 use super::pids::DistinctPids;
-use super::source::{Reading, Source};
+use super::reading::Reading;
+use super::source::Source;
 use super::unicode;
 use crate::pending_file::replace_file;
 

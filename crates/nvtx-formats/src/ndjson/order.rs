@@ -1,9 +1,7 @@
 //! Notices a thread's events coming out of order, as a script that writes or merges files may put them.
 
 use foldhash::HashMap;
-use nvtx_model::{Event, EventKind, ThreadId};
-
-use crate::error::counted;
+use nvtx_model::{Event, EventKind, ThreadId, counted};
 
 /// Two readings of the CPU's counter may swap by less than this many nanoseconds.
 const JITTER: u64 = 1000;

@@ -2,16 +2,17 @@
 
 use std::io::{BufRead, BufReader, Read};
 
-use nvtx_model::{Event, EventKind, Sink, Stopped};
+use nvtx_model::{Event, EventKind, Sink, Stopped, counted};
 use serde::de::IgnoredAny;
 
 use super::header::Header;
 use super::line::Line;
 use super::order::OrderCheck;
-use crate::error::{Problem, counted, json_cause};
+use crate::error::{Problem, json_cause};
 use crate::limits;
 use crate::pids::DistinctPids;
-use crate::source::{BUFFER, Reading};
+use crate::reading::Reading;
+use crate::source::BUFFER;
 
 pub(crate) fn read(
     input: impl Read,

@@ -1,10 +1,9 @@
 //! The samples of NVTX counters, which are among the generic events. Their domains and units are not.
 
 use foldhash::HashMap;
-use nvtx_model::{EventKind, Order, Payload, Point, Spans, Symbol};
+use nvtx_model::{EventKind, Payload, Point, Spans, Symbol};
 
 use super::database::Database;
-use super::row::thread_id;
 use crate::error::Problem;
 
 /// The source of generic events that NVTX's counters are.
@@ -36,11 +35,8 @@ pub(super) fn read(
                 // SQLite stores a NaN as NULL.
                 _ => Payload::F64(double.real()?.unwrap_or(f64::NAN)),
             };
-            let thread = thread_id(thread.integer()?.unwrap_or(0));
-            let (at, none) = (
-                Point { thread, time: time.required()?, order: Order::default() },
-                Symbol::default(),
-            );
+            let thread = thread.thread()?;
+            let (at, none) = (Point::new(thread, time.required()?), Symbol::default());
             see(at);
             spans.other(EventKind::Sample { domain: none, name, unit: none, value }, at);
             Ok(())

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use nvtx_model::ThreadId;
 use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
@@ -146,6 +147,14 @@ impl<'a> Cell<'a> {
     #[inline]
     pub(super) fn bits(self) -> Result<u64, Problem> {
         Ok(self.integer()?.unwrap_or(0).cast_unsigned())
+    }
+
+    /// A `globalTid` or `globalPid`. The bits above the process's id are not zero.
+    #[inline]
+    pub(super) fn thread(self) -> Result<ThreadId, Problem> {
+        let global = self.bits()?;
+        let [pid, tid] = [global >> 24, global].map(|id| (id & 0xFF_FFFF) as u32);
+        Ok(ThreadId { pid, tid })
     }
 
     #[inline]

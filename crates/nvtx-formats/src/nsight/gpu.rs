@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use nvtx_model::{GpuActivity, GpuKind, NewCudaCall, NewWork, StreamId, Symbol};
 
 use super::database::Database;
-use super::row::{self, event_type, thread_id};
+use super::row::{self, event_type};
 use crate::error::Problem;
 
 /// Each table of work, with the column that its names are made from.
@@ -68,7 +68,7 @@ pub(super) fn read(database: &Database) -> Result<GpuActivity, Problem> {
         let (own, imported) = (event_type::START_END, event_type::IMPORTED_START_END);
         let condition = format!("eventType IN ({own}, {imported}) AND endGlobalTid IS NOT NULL");
         database.for_each(row::TABLE, ["globalTid", "start"], &condition, |[thread, start]| {
-            gpu.add_ended_elsewhere(thread_id(thread.bits()?.cast_signed()), start.required()?);
+            gpu.add_ended_elsewhere(thread.thread()?, start.required()?);
             Ok(())
         })?;
     }
@@ -109,7 +109,7 @@ fn read_work(
                     _ => "Memset".to_owned(),
                 })),
             };
-            let (pid, device) = (thread_id(process.bits()?.cast_signed()).pid, device.bits()?);
+            let (pid, device) = (process.thread()?.pid, device.bits()?);
             let device = devices.get(&(pid, device)).copied().unwrap_or(device as u32);
             gpu.add_work(NewWork {
                 kind,
@@ -133,7 +133,7 @@ fn read_calls(database: &Database, gpu: &mut GpuActivity) -> Result<(), Problem>
         columns,
         "1",
         |[process, id, kind]| {
-            let key = (thread_id(process.bits()?.cast_signed()).pid, id.bits()? as u32);
+            let key = (process.thread()?.pid, id.bits()? as u32);
             waits.extend((kind.bits()? != STREAM_WAITS).then_some(key));
             Ok(())
         },
@@ -162,8 +162,7 @@ fn read_calls(database: &Database, gpu: &mut GpuActivity) -> Result<(), Problem>
                     *names.entry(name_id).or_insert(known)
                 }
             };
-            let (thread, correlation) =
-                (thread_id(thread.bits()?.cast_signed()), id.bits()? as u32);
+            let (thread, correlation) = (thread.thread()?, id.bits()? as u32);
             let (key, times @ [start, end]) =
                 ((thread.pid, correlation), [start.required()?, end.required()?]);
             let is_sync = says_sync || !only_asks && waits.binary_search(&key).is_ok();

@@ -16,16 +16,16 @@ use std::path::Path;
 use std::{panic, thread};
 
 use foldhash::HashMap;
-use nvtx_model::{Ending, EventKind, GpuActivity, Order, Point, Sink, Symbol, ThreadId};
+use nvtx_model::{Ending, EventKind, GpuActivity, Point, Sink, Symbol, ThreadId, counted};
+use nvtx_protocol::link;
 
 use self::database::Database;
 use self::fields::Registry;
 use self::part::{Part, Shared};
 pub(super) use self::report::with_export;
-use self::row::thread_id;
 use self::session::Session;
-use super::error::{Problem, counted};
-use super::source::Reading;
+use super::error::Problem;
+use super::reading::Reading;
 
 /// Most of the time goes to SQLite, so a long table is read in parts, each on its own thread.
 const MAX_PARTS: i64 = 4;
@@ -118,11 +118,11 @@ fn describe_processes(
     all: &mut Part,
 ) -> Result<(), Problem> {
     let Part { spans, processes, .. } = all;
-    let at = |thread, time| Point { thread, time, order: Order::default() };
+    let at = Point::new;
     let begin = session.clock.begin;
     gpu.call_ends().for_each(|(thread, time)| processes.see(at(thread, time)));
     database.for_each("ThreadNames", ["globalTid", "nameId"], "1", |[thread, name]| {
-        let thread = thread_id(thread.integer()?.unwrap_or(0));
+        let thread = thread.thread()?;
         let id = name.integer()?.filter(|_| spans.has_thread(thread) || gpu.has_thread(thread));
         if let Some(name) = id.map(|id| database.string(id)).transpose()?.flatten() {
             let name = spans.intern(&name);
@@ -176,6 +176,12 @@ fn warn(all: &Part, session: &Session, registry: &Registry, reading: &Reading<'_
         reading.warn(format_args!(
             "Nsight says that it discarded {events} for an invalid string handle"
         ));
+    }
+    if session.has_domain_filter && all.spans.has_domain(link::DOMAIN) {
+        reading.warn(
+            "Nsight left out some domains; if one had calls or tasks, those are missing, or other ranges \
+             are taken for them",
+        );
     }
     if !all.has_data && registry.domains_with_fields.iter().any(|id| all.used_domains.contains(id))
     {

@@ -108,8 +108,9 @@ impl Part {
             }
         };
 
-        let attributes =
-            Attributes::new(domain, name).with(row.text_id.is_some(), category, color, payload);
+        let mut attributes = Attributes::new(domain, name);
+        (attributes.registered, attributes.category) = (row.text_id.is_some(), category);
+        (attributes.color, attributes.payload) = (color, payload);
         let mut label = Spans::label(&attributes);
         if !row.data.is_empty() {
             self.has_data = true;

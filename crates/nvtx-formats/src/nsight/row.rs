@@ -114,14 +114,14 @@ impl<'a> Row<'a> {
             .real()?
             .map(Payload::F64)
             .or(float.real()?.map(|value| Payload::F32(value as f32)));
-        let thread = thread_id(thread.integer()?.unwrap_or(0));
+        let thread = thread.thread()?;
         Ok(Self {
             id,
             start: start.required()?,
             end: end.integer()?,
             event_type: kind.required()?,
             thread,
-            end_thread: end_thread.integer()?.map_or(thread, thread_id),
+            end_thread: end_thread.integer()?.map_or(Ok(thread), |_| end_thread.thread())?,
             domain_id: domain.integer()?.unwrap_or(0),
             text: text.text()?,
             text_id: text_id.integer()?,
@@ -131,10 +131,4 @@ impl<'a> Row<'a> {
             data: data.bytes()?,
         })
     }
-}
-
-/// The bits above the process's id are not zero.
-pub(super) fn thread_id(global: i64) -> ThreadId {
-    const MASK: i64 = (1 << 24) - 1;
-    ThreadId { pid: (global >> 24 & MASK) as u32, tid: (global & MASK) as u32 }
 }

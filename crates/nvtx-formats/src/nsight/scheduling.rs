@@ -1,10 +1,9 @@
 //! The threads' CPU clocks, from their context switches.
 
 use foldhash::HashMap;
-use nvtx_model::{EventKind, Order, Point, Spans, ThreadId, Time};
+use nvtx_model::{EventKind, Point, Spans, ThreadId, Time};
 
 use super::database::Database;
-use super::row::thread_id;
 use crate::error::Problem;
 
 /// Adds a reading at each switch of a thread that has events, and at the first and last of those.
@@ -13,7 +12,7 @@ pub(super) fn read(database: &Database, spans: &mut Spans) -> Result<(), Problem
     let mut switches: HashMap<ThreadId, Vec<(Time, bool)>> = HashMap::default();
     let columns = ["start", "isSchedIn", "globalTid"];
     database.for_each("SCHED_EVENTS", columns, "1", |[time, is_in, thread]| {
-        let thread = thread_id(thread.integer()?.unwrap_or(0));
+        let thread = thread.thread()?;
         if spans.has_thread(thread) {
             switches.entry(thread).or_default().push((time.required()?, is_in.bits()? != 0));
         }
@@ -31,7 +30,7 @@ pub(super) fn read(database: &Database, spans: &mut Spans) -> Result<(), Problem
         for (time, next) in [(first, is_on)].into_iter().chain(within).chain([(last, false)]) {
             cpu += if is_on { time.abs_diff(reached) } else { 0 };
             (reached, is_on) = (time, next);
-            let at = Point { thread, time, order: Order::default() };
+            let at = Point::new(thread, time);
             spans.other(EventKind::CpuClock { cpu, preempted: None }, at);
         }
     }

@@ -4,7 +4,6 @@ use foldhash::HashSet;
 use nvtx_model::Time;
 
 use super::database::Database;
-use super::row::thread_id;
 use crate::error::Problem;
 
 /// When the capture ran, on the clock of the events, which `--ts-normalize` and `--ts-shift` move.
@@ -29,6 +28,8 @@ pub(super) struct Session {
     pub was_stopped: bool,
     /// The events that Nsight says it dropped.
     pub discarded: u64,
+    /// Whether it was told to leave out some domains.
+    pub has_domain_filter: bool,
 }
 
 impl Session {
@@ -44,6 +45,11 @@ impl Session {
                 Ok(())
             })?;
         }
+        let filter = "name = 'NVTX_OPTIONS:NVTX_DOMAIN_FILTER_STRING'";
+        database.for_each("META_DATA_CAPTURE", ["value"], filter, |[domains]| {
+            session.has_domain_filter |= !domains.bytes()?.is_empty();
+            Ok(())
+        })?;
         let columns = ["utcEpochNs", "systemClockNs"];
         database.for_each("TARGET_INFO_SESSION_START_TIME", columns, "1", |[utc, system]| {
             (unix, uptime) = (utc.integer()?, system.integer()?);
@@ -54,7 +60,7 @@ impl Session {
             match &*text.text()? {
                 // No shift moves this one.
                 "Profiling has stopped." => duration = time.integer()?,
-                text => session.diagnostic(text, thread_id(process.integer()?.unwrap_or(0)).pid),
+                text => session.diagnostic(text, process.thread()?.pid),
             }
             Ok(())
         })?;

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use nvtx_model::Printable;
-
-use crate::error::counted;
+use nvtx_model::{Printable, counted};
 
 /// What is wrong with a schema or with a payload's bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

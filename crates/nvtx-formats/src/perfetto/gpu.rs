@@ -1,7 +1,5 @@
 //! A track for each stream and for each thread's calls of CUDA, with an arrow from each launch.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -10,7 +8,7 @@ use nvtx_model::{GpuWork, Range, Timeline, Value};
 
 use super::packets::{Packets, annotate, attach, bare};
 use super::proto::{self, TrackEvent};
-use super::tracks::Tracks;
+use super::tracks::{Owner, Tracks};
 use crate::gpu_names;
 
 /// Above those of all other arrows.
@@ -42,21 +40,15 @@ pub(super) fn write(
     tracks: &mut Tracks<'_>,
     packets: &mut Packets<impl Write>,
 ) -> io::Result<()> {
-    let mut lanes = Lanes::default();
     for call in timeline.cuda_calls().filter(|call| !call.is_range()) {
         let mut begin = TrackEvent { name: call.name().to_owned(), ..bare(proto::SLICE_BEGIN, 0) };
         call.gpu_work()
             .filter(|&work| has_arrow(work))
             .for_each(|work| attach(&mut begin, false, arrow(work)));
-        let key = (tracks.of_thread(call.thread()), 0);
-        lanes.write(
-            key,
-            &|| "CUDA".to_owned(),
-            begin,
-            [call.start(), call.end()],
-            tracks,
-            packets,
-        )?;
+        let (key, times) =
+            ((tracks.of_thread(call.thread()), Owner::Cuda), [call.start(), call.end()]);
+        begin.track_uuid = tracks.lane(key, times, || "CUDA".to_owned());
+        write_slice(begin, times, tracks, packets)?;
     }
     let mut devices = HashMap::default();
     for work in timeline.gpu_work() {
@@ -75,45 +67,21 @@ pub(super) fn write(
         let device = *devices
             .entry(stream.device_position())
             .or_insert_with(|| tracks.add_named(0, gpu_names::device(stream)));
-        lanes.write(
-            (device, stream.position()),
-            &|| gpu_names::stream(stream),
-            begin,
-            [work.start(), work.end()],
-            tracks,
-            packets,
-        )?;
+        let (key, times) = ((device, Owner::Stream(stream.position())), [work.start(), work.end()]);
+        begin.track_uuid = tracks.lane(key, times, || gpu_names::stream(stream));
+        write_slice(begin, times, tracks, packets)?;
     }
     Ok(())
 }
 
-/// Tracks that hold one slice at a time, by their parent and a number. A graph's kernels can
-/// overlap on one stream.
-#[derive(Default)]
-struct Lanes(HashMap<(u64, usize), BinaryHeap<Lane>>);
-
-/// When it is free again, and its track.
-type Lane = Reverse<(Duration, u64)>;
-
-impl Lanes {
-    /// Those of one key must come in order of start.
-    fn write(
-        &mut self,
-        key: (u64, usize),
-        name: &dyn Fn() -> String,
-        begin: TrackEvent,
-        [start, end]: [Duration; 2],
-        tracks: &mut Tracks<'_>,
-        packets: &mut Packets<impl Write>,
-    ) -> io::Result<()> {
-        let lanes = self.0.entry(key).or_default();
-        let is_free = lanes.peek().is_some_and(|first| first.0.0 <= start);
-        let free = is_free.then(|| lanes.pop()).flatten();
-        let track_uuid =
-            free.map_or_else(|| tracks.add_named(key.0, name()), |Reverse((_, uuid))| uuid);
-        lanes.push(Reverse((end, track_uuid)));
-        packets.describe(tracks)?;
-        packets.event(start, TrackEvent { track_uuid, ..begin })?;
-        packets.event(end, bare(proto::SLICE_END, track_uuid))
-    }
+fn write_slice(
+    begin: TrackEvent,
+    [start, end]: [Duration; 2],
+    tracks: &mut Tracks<'_>,
+    packets: &mut Packets<impl Write>,
+) -> io::Result<()> {
+    let last = bare(proto::SLICE_END, begin.track_uuid);
+    packets.describe(tracks)?;
+    packets.event(start, begin)?;
+    packets.event(end, last)
 }

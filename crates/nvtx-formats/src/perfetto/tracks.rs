@@ -13,6 +13,15 @@ type Uuid = u64;
 /// Tracks that hold one range at a time, the one that is free soonest first.
 type Lanes = BinaryHeap<Reverse<(Duration, Uuid)>>;
 
+/// Whose lanes they are.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Owner<'a> {
+    Domain(&'a str),
+    Cuda,
+    /// A graph's kernels can overlap on one.
+    Stream(usize),
+}
+
 #[derive(Default)]
 pub(super) struct Tracks<'a> {
     /// The tracks that are yet to be written.
@@ -21,8 +30,8 @@ pub(super) struct Tracks<'a> {
     processes: HashMap<u32, Uuid>,
     /// Each thread's track, and the ends of the ranges that are open on it.
     threads: Vec<(Uuid, Vec<Duration>)>,
-    /// By parent track and domain.
-    lanes: HashMap<(Uuid, &'a str), Lanes>,
+    /// By parent track.
+    lanes: HashMap<(Uuid, Owner<'a>), Lanes>,
 }
 
 impl<'a> Tracks<'a> {
@@ -57,7 +66,7 @@ impl<'a> Tracks<'a> {
         let end = range.end().unwrap_or(Duration::MAX);
         if range.kind() == RangeKind::StartEnd {
             let process = self.processes[&range.thread().id().pid];
-            return self.lane(process, range, end, "start/end");
+            return self.range_lane(process, range, end, "start/end");
         }
         let (track, ends) = &mut self.threads[range.thread().position()];
         while ends.pop_if(|end| *end <= range.start()).is_some() {}
@@ -66,20 +75,26 @@ impl<'a> Tracks<'a> {
             return *track;
         }
         let thread = *track;
-        self.lane(thread, range, end, "overlapping")
+        self.range_lane(thread, range, end, "overlapping")
     }
 
-    fn lane(&mut self, parent_uuid: Uuid, range: Range<'a>, end: Duration, what: &str) -> Uuid {
-        let key = (parent_uuid, range.domain());
+    fn range_lane(&mut self, parent: Uuid, range: Range<'a>, end: Duration, what: &str) -> Uuid {
+        let domain = range.domain();
+        let name = || format!("{} ({what})", if domain.is_empty() { "NVTX" } else { domain });
+        self.lane((parent, Owner::Domain(domain)), [range.start(), end], name)
+    }
+
+    /// A track that has nothing else from `start` to `end`. Those of one key must come in order of start.
+    pub(super) fn lane(
+        &mut self,
+        key: (Uuid, Owner<'a>),
+        [start, end]: [Duration; 2],
+        name: impl FnOnce() -> String,
+    ) -> Uuid {
         let lanes = self.lanes.entry(key).or_default();
-        let is_free = lanes.peek().is_some_and(|&Reverse((until, _))| until <= range.start());
-        let uuid = match is_free.then(|| lanes.pop()).flatten() {
-            Some(Reverse((_, uuid))) => uuid,
-            None => {
-                let name = format!("{} ({what})", if key.1.is_empty() { "NVTX" } else { key.1 });
-                self.add(TrackDescriptor { name, parent_uuid, ..Default::default() })
-            }
-        };
+        let is_free = lanes.peek().is_some_and(|&Reverse((until, _))| until <= start);
+        let free = is_free.then(|| lanes.pop()).flatten();
+        let uuid = free.map_or_else(|| self.add_named(key.0, name()), |Reverse((_, uuid))| uuid);
         self.lanes.entry(key).or_default().push(Reverse((end, uuid)));
         uuid
     }

@@ -16,6 +16,17 @@ pub enum RangeKind {
     StartEnd,
 }
 
+impl RangeKind {
+    /// Nsight's word for it, which programs get from us too.
+    #[doc(hidden)]
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::PushPop => "PushPop",
+            Self::StartEnd => "StartEnd",
+        }
+    }
+}
+
 /// An operating-system thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ThreadId {
@@ -93,19 +104,6 @@ impl<S> Attributes<S> {
             payload: None,
             location: None,
         }
-    }
-
-    /// The same name and domain, with everything else.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with(
-        self,
-        registered: bool,
-        category: u32,
-        color: Option<Color>,
-        payload: Option<Payload>,
-    ) -> Self {
-        Self { registered, category, color, payload, ..self }
     }
 
     /// The same with its text converted.

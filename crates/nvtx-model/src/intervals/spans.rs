@@ -182,6 +182,11 @@ impl Spans {
         self.threads.contains_key(&thread)
     }
 
+    /// Whether any range or mark is in this domain.
+    pub fn has_domain(&self, domain: &str) -> bool {
+        self.store.kinds.iter().any(|kind| self.store.symbols.is(kind.site.domain, domain))
+    }
+
     /// Moves it to its place on a common clock.
     pub fn shift(&mut self, place: &Place) {
         self.origin = (i128::from(self.origin) - place.shift)

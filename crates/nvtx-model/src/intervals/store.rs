@@ -32,6 +32,13 @@ pub struct Point {
     pub order: Order,
 }
 
+impl Point {
+    /// One of which nothing tells that place.
+    pub fn new(thread: ThreadId, time: Time) -> Self {
+        Self { thread, time, order: Order::default() }
+    }
+}
+
 /// What is known about an event's place among those of its thread at the same time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Order(u32);

@@ -3,12 +3,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::tables::{Id, Shape, SpanId, Timeline, TrackId};
+use crate::tables::{CUDA_DOMAINS, Id, Shape, SpanId, Timeline, TrackId};
 
 /// The domain of the flows from a forward operator to its backward one.
 const FLOW: &str = "fwdbwd";
-/// Those of ranges that the thread ran meanwhile, and so did not wait in.
-const OPERATORS: [&str; 3] = ["cpu_op", "cuda_runtime", "cuda_driver"];
+/// That of operators, which a thread runs, as it does calls of CUDA, and so does not wait in.
+const OPERATORS: &str = "cpu_op";
 
 pub(super) fn resolve(timeline: &mut Timeline) {
     if timeline.gpu.is_empty() {
@@ -19,7 +19,7 @@ pub(super) fn resolve(timeline: &mut Timeline) {
     let operator = |span: SpanId| {
         let row = &timeline.spans[span];
         let domain = timeline.symbols.text(timeline.sites[row.site].domain);
-        row.parent.filter(|_| domain.starts_with("cuda_")).unwrap_or(span)
+        row.parent.filter(|_| CUDA_DOMAINS.contains(&domain)).unwrap_or(span)
     };
     let ends =
         flows.filter_map(|edge| Some((operator(edge.ends[1]?.2?), operator(edge.ends[0]?.2?))));
@@ -64,7 +64,8 @@ pub(super) fn resolve(timeline: &mut Timeline) {
             if row.parent.is_some_and(is_below) {
                 inside.extend((!forward_threads.contains_key(&row.track)).then_some(span));
             } else if site.shape == Shape::PushPop
-                && !OPERATORS.contains(&symbols.text(site.domain))
+                && !symbols.is(site.domain, OPERATORS)
+                && !CUDA_DOMAINS.contains(&symbols.text(site.domain))
             {
                 stacks.entry(row.track).and_modify(|stack| stack.push(span));
             }

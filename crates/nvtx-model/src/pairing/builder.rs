@@ -9,7 +9,7 @@ use super::links::Subject;
 use super::threads::Threads;
 use super::tracks::Tracks;
 use crate::event::{Attributes, Event, EventKind, RangeKind, ThreadId};
-use crate::intervals::{Order, Point, Spans, Step};
+use crate::intervals::{Point, Spans, Step};
 use crate::sink::{Sink, Stopped};
 use crate::tables::{EdgeRow, LIMIT, OPEN, SpanId, Timeline};
 
@@ -70,17 +70,19 @@ impl TimelineBuilder {
             _ if is_full => {}
             EventKind::Push(ref attributes) => {
                 let thread = threads.advance(id, time);
-                threads.open(thread, attributes, None);
+                subject = Subject::Span(threads.open(thread, attributes, None));
             }
             EventKind::Pop { domain } => {
                 let thread = threads.advance(id, time);
-                threads.pop(thread, domain);
+                subject = threads.pop(thread, domain).map_or(subject, Subject::Span);
             }
             EventKind::Start { id: range, ref attributes } => {
                 let thread = threads.advance(id, time);
-                threads.start(thread, range, attributes);
+                subject = Subject::Span(threads.start(thread, range, attributes));
             }
-            EventKind::End { id: range } => threads.end(id, time, range),
+            EventKind::End { id: range } => {
+                subject = threads.end(id, time, range).map_or(subject, Subject::Span)
+            }
             EventKind::Mark(ref attributes) => {
                 let thread = threads.advance(id, time);
                 subject = threads.mark(thread, attributes);
@@ -131,11 +133,8 @@ impl TimelineBuilder {
             .filter_map(|(name, value)| Some((copy(name), value.as_ref()?.map(&mut copy))));
         let fields: Vec<_> = given.collect();
         let label = spans.with_fields(label, fields);
-        let [start, end] = times.map(|time| Point {
-            thread,
-            time: time.min(i64::MAX as u64 - 1) as i64,
-            order: Order::default(),
-        });
+        let [start, end] =
+            times.map(|time| Point::new(thread, time.min(i64::MAX as u64 - 1) as i64));
         match kind {
             Some(RangeKind::PushPop) => spans.pushed(label, start, Some(end)),
             Some(RangeKind::StartEnd) => drop(spans.started(label, start, Some(end))),
@@ -176,7 +175,7 @@ impl TimelineBuilder {
                     let span = self.threads.start(thread, key, attributes);
                     nested.extend(nesting.map(|parent| (key, (span, parent))));
                 }
-                Step::End { key } => self.threads.end(id, time, key),
+                Step::End { key } => _ = self.threads.end(id, time, key),
                 Step::Anchor { edge, side, domain, name } => {
                     let thread = self.threads.advance(id, time);
                     self.anchor(first_edge + edge, side, [domain, name], thread);

@@ -52,6 +52,10 @@ impl Late {
         self.members.push((target, span));
     }
 
+    pub(super) fn members(&self) -> &[(Target, SpanId)] {
+        &self.members
+    }
+
     pub(super) fn has(&self, target: Target) -> bool {
         self.shared.contains_key(&target)
     }

@@ -13,17 +13,34 @@ use crate::tables::{CallId, CallRow, Field, Id, OPEN, RunRow, Seams, SpanId, Spa
 /// A process and a copy of the runtime in it. Indices and ids are unique within one.
 pub(super) type Origin = (u32, u32);
 
-/// What a link mark is about.
+/// What an event is about.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Subject {
     /// Whatever its thread is doing.
     Here,
+    Span(SpanId),
+    /// The range that its thread closes next.
+    Closing,
     Call(CallId),
     Job(JobId),
+    /// A job, and the range that it is.
+    Async(JobId, SpanId),
+    /// A job, and the run that begins or ends, unless that began before the trace.
+    Run(JobId, Option<RunId>),
     /// The ranges that opened with this key.
     Key(u64),
     /// The whole recording.
     All,
+}
+
+impl Subject {
+    pub(super) fn job(self) -> Option<JobId> {
+        if let Self::Job(job) | Self::Async(job, _) | Self::Run(job, _) = self {
+            Some(job)
+        } else {
+            None
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -113,7 +130,7 @@ impl Links {
                 let job = self.job(calls, origin, id);
                 (self.jobs[job].async_span, self.jobs[job].submit) = (Some(span), Some(here));
                 spans[span].call = self.jobs[job].call.or(spans[span].call);
-                Subject::Job(job)
+                Subject::Async(job, span)
             }
             (Link::Submit, _) => {
                 let job = self.job(calls, origin, id);
@@ -125,13 +142,11 @@ impl Links {
             }
             (Link::Enter, _) => {
                 let job = self.job(calls, origin, id);
-                self.enter(job, thread, spans);
-                Subject::Job(job)
+                Subject::Run(job, Some(self.enter(job, thread, spans)))
             }
             (Link::Exit, _) => {
                 let job = self.job(calls, origin, id);
-                self.exit(job, thread, spans);
-                Subject::Job(job)
+                Subject::Run(job, self.exit(job, thread, spans))
             }
             (Link::Done, _) => {
                 let job = self.job(calls, origin, id);
@@ -160,11 +175,11 @@ impl Links {
             (Link::Closing, _) => {
                 self.closing.entry(thread.id).or_default().extend(fields);
                 thread.previous = previous;
-                Subject::Here
+                Subject::Closing
             }
             (Link::Continue, Previous::Opened(span, _)) => {
                 thread.previous = Previous::Continued { span, is_guard: value == link::GUARD };
-                Subject::Here
+                Subject::Span(span)
             }
             (Link::Begin, _) => {
                 let capture = self.capture(origin);
@@ -187,6 +202,10 @@ impl Links {
                 Subject::All
             }
             // The range or mark itself takes the fields.
+            (Link::Opened, Previous::Opened(span, _) | Previous::Marked(span)) => {
+                thread.previous = previous;
+                Subject::Span(span)
+            }
             (Link::Opened, _) => {
                 thread.previous = previous;
                 Subject::Here
@@ -197,7 +216,7 @@ impl Links {
         }
     }
 
-    fn enter(&mut self, job: JobId, thread: &mut ThreadState, spans: &mut Vec<SpanRow>) {
+    fn enter(&mut self, job: JobId, thread: &mut ThreadState, spans: &mut Vec<SpanRow>) -> RunId {
         let row = RunRow { track: thread.track, span: None, start: thread.now, end: OPEN };
         let run = RunId::new(self.runs.len());
         self.runs.push(Run { id: run, job, row });
@@ -216,17 +235,23 @@ impl Links {
             thread.pushed.open(Closer::Exit(job), stand_in);
             self.stand_ins.push((run, stand_in, below));
         }
+        run
     }
 
-    fn exit(&mut self, job: JobId, thread: &mut ThreadState, spans: &mut [SpanRow]) {
+    fn exit(
+        &mut self,
+        job: JobId,
+        thread: &mut ThreadState,
+        spans: &mut [SpanRow],
+    ) -> Option<RunId> {
         let layer = thread.frames.close(Closer::Exit(job)).and_then(|context| context.layer);
-        if let Some(Work::Run(run)) = layer.map(|layer| self.layers[layer].work) {
-            self.runs[run].row.end = thread.now;
-        }
         if self.jobs[job].is_hidden_task() {
             thread.credit_innermost(spans);
             thread.pushed.close(Closer::Exit(job));
         }
+        let Work::Run(run) = self.layers[layer?].work else { return None };
+        self.runs[run].row.end = thread.now;
+        Some(run)
     }
 
     fn layer(&mut self, work: Work, below: Context) -> Option<LayerId> {

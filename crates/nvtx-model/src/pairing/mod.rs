@@ -2,13 +2,14 @@
 //!
 //! `builder` takes NVTX calls or intervals, and has `threads` open and close their spans. `links`
 //! notes what each link mark says. Threads come in any order, so `finish` resolves the rest after the
-//! last event, and `ownership` reads from the same notes which events a capture caused. `parts` cuts the
-//! tables of a long stream into windows.
+//! last event. From the same notes `ownership` reads which events a capture caused, and `dependents` which
+//! make up an excerpt. `parts` cuts the tables of a long stream into windows.
 
 mod autograd;
 mod builder;
 mod calls;
 mod context;
+mod dependents;
 mod finish;
 mod late;
 mod launches;
@@ -24,5 +25,6 @@ mod tracks;
 mod waits;
 
 pub use builder::TimelineBuilder;
+pub(crate) use dependents::Dependents;
 pub use ownership::Ownership;
 pub use parts::{Part, Parts};

@@ -136,8 +136,8 @@ impl Threads {
         span
     }
 
-    /// Notes a pushed range that `may_outlast` its parent. Ranges of two domains have always been
-    /// free to cross, and stay nested.
+    /// Notes a pushed range that `may_outlast` its parent. Ranges of two domains are free
+    /// to cross, and stay nested.
     #[inline]
     pub(super) fn note_crossing(
         &mut self,
@@ -154,16 +154,16 @@ impl Threads {
     }
 
     #[inline]
-    pub(super) fn pop(&mut self, thread: usize, domain: &str) {
+    pub(super) fn pop(&mut self, thread: usize, domain: &str) -> Option<SpanId> {
         let domain = match self.states[thread].pushed.top_closer() {
             Some(Closer::Pop(top)) if self.timeline.symbols.is(top, domain) => top,
             _ => self.timeline.symbols.intern(domain),
         };
-        self.close(thread, Closer::Pop(domain));
+        self.close(thread, Closer::Pop(domain))
     }
 
     #[inline]
-    pub(super) fn close(&mut self, thread: usize, closer: Closer) {
+    pub(super) fn close(&mut self, thread: usize, closer: Closer) -> Option<SpanId> {
         let state = &mut self.states[thread];
         state.credit_innermost(&mut self.timeline.spans);
         if let Previous::Continued { span, is_guard } = std::mem::take(&mut state.previous) {
@@ -171,18 +171,26 @@ impl Threads {
         }
         state.frames.close(closer);
         let (id, now) = (state.id, state.now);
-        match state.pushed.close(closer) {
+        let span = state.pushed.close(closer);
+        match span {
             Some(span) => {
                 self.timeline.spans[span].end = now;
                 self.give_late(id, now, Target::Span(span));
             }
             None => self.timeline.faults.unmatched_pops += 1,
         }
+        span
     }
 
     /// Has the range that `closer` closes go on until `sequel` ends.
     #[cold]
-    fn hand_over(&mut self, thread: usize, closer: Closer, sequel: SpanId, is_guard: bool) {
+    fn hand_over(
+        &mut self,
+        thread: usize,
+        closer: Closer,
+        sequel: SpanId,
+        is_guard: bool,
+    ) -> Option<SpanId> {
         let state = &mut self.states[thread];
         let span = if is_guard {
             state.frames.change_closer(closer, Closer::End(sequel));
@@ -191,14 +199,15 @@ impl Threads {
             state.frames.close(closer);
             state.pushed.close(closer)
         };
-        let Some(span) = span else { return self.timeline.faults.unmatched_pops += 1 };
-        let (id, now) = (state.id, state.now);
+        self.timeline.faults.unmatched_pops += u64::from(span.is_none());
+        let (span, id, now) = (span?, state.id, state.now);
         self.give_late(id, now, Target::Span(span));
         if !is_guard {
             self.sites.change(&mut self.timeline.spans[span], |site| site.shape = Shape::StartEnd);
         }
         self.continued.push((sequel, span));
         self.outlasting.push(span);
+        Some(span)
     }
 
     /// Gives what a thread closes the fields of that event, and of a `closing` mark before it.
@@ -235,7 +244,7 @@ impl Threads {
         span
     }
 
-    pub(super) fn end(&mut self, thread: ThreadId, time: u64, id: u64) {
+    pub(super) fn end(&mut self, thread: ThreadId, time: u64, id: u64) -> Option<SpanId> {
         let (key, time) = ((thread.pid, id), time.min(OPEN - 1));
         let earliest = match self.halves.remove(&key) {
             Some(Half::Start(span)) => {
@@ -244,7 +253,8 @@ impl Threads {
                 if !self.continued.is_empty() {
                     self.release_guard(span);
                 }
-                return self.give_late(thread, time, Target::Span(span));
+                self.give_late(thread, time, Target::Span(span));
+                return Some(span);
             }
             Some(Half::End(other)) => {
                 self.timeline.faults.unmatched_ends += 1;
@@ -254,6 +264,7 @@ impl Threads {
         };
         self.halves.insert(key, Half::End(earliest));
         self.give_late(thread, time, Target::Started(thread.pid, id));
+        None
     }
 
     /// If `sequel`, which has ended, continued a guard, takes that off its thread's stack.
@@ -273,14 +284,15 @@ impl Threads {
         if attributes.domain != link::DOMAIN {
             let (span, _) = self.add_span(thread, attributes, Shape::Mark);
             self.states[thread].previous = Previous::Marked(span);
+            return Subject::Span(span);
         }
         let Some(mark) = LinkMark::of(attributes) else { return Subject::Here };
-        if let (Link::Opened, Previous::Opened(span, _) | Previous::Marked(span)) =
-            (mark.link, self.states[thread].previous)
-        {
+        let subject =
+            self.links.follow(mark, &self.fields, &mut self.states[thread], &mut self.timeline);
+        if let (Link::Opened, Subject::Span(span)) = (mark.link, subject) {
             self.give_fields(thread, span);
         }
-        self.links.follow(mark, &self.fields, &mut self.states[thread], &mut self.timeline)
+        subject
     }
 
     /// Counts the ends that found no start, and has every thread begin anew.

@@ -53,9 +53,9 @@ impl Timeline {
     pub fn assert_count(&self, name: &str, count: usize) {
         let found = self.once_per_future(name).count();
         if found != count {
-            let ranges = if count == 1 { "range" } else { "ranges" };
+            let ranges = crate::text::counted(count as u64, "range");
             self.fail(
-                format_args!("expected {count} {ranges} named {name:?}, but found {found}"),
+                format_args!("expected {ranges} named {name:?}, but found {found}"),
                 Some(name),
             );
         }

@@ -32,6 +32,12 @@ impl<'a> Call<'a> {
         self.range().or_else(|| self.tasks().find_map(Task::range))
     }
 
+    /// The thread of that range, or else of its first task; `None` if nothing of it is shown.
+    #[doc(hidden)]
+    pub fn thread(self) -> Option<Thread<'a>> {
+        self.face().map(Range::thread).or_else(|| self.tasks().next()?.threads().next())
+    }
+
     /// The name of its range, or else of its first task; empty if neither is shown.
     #[must_use]
     pub fn name(self) -> &'a str {

@@ -27,10 +27,10 @@ impl Timeline {
         if let Some((name, count)) =
             self.outside.iter().find(|(name, _)| Some(&**name) == missed_name)
         {
-            let ranges = if *count == 1 { "range" } else { "ranges" };
+            let ranges = crate::text::counted(*count, "range");
             let _ = write!(
                 message,
-                "\n{count} {ranges} named {name:?} ran outside the capture, on another thread; if this test \
+                "\n{ranges} named {name:?} ran outside the capture, on another thread; if this test \
                  spawned that work, wrap the job in `nvtx_task!`"
             );
         }

@@ -3,48 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::views::{Call, Process, Range, Thread};
+use super::views::{Call, CudaCall, GpuStream, GpuWork, Process, Range, Thread};
 use crate::tables::{
     CudaCallRow, GpuKind, Id, SpanId, StreamId, Timeline, TrackId, WorkRow, look_up,
 };
-
-/// Declares views that show a row by its place.
-macro_rules! views {
-    ($($(#[$doc:meta])+ $view:ident;)+) => {$(
-        $(#[$doc])+
-        #[derive(Clone, Copy)]
-        pub struct $view<'a> {
-            pub(super) timeline: &'a Timeline,
-            pub(super) place: usize,
-        }
-
-        impl PartialEq for $view<'_> {
-            fn eq(&self, other: &Self) -> bool {
-                std::ptr::eq(self.timeline, other.timeline) && self.place == other.place
-            }
-        }
-
-        impl Eq for $view<'_> {}
-
-        impl $view<'_> {
-            /// A small number that tells this one from the others of its timeline.
-            #[doc(hidden)]
-            #[inline]
-            pub fn position(self) -> usize {
-                self.place
-            }
-        }
-    )+};
-}
-
-views! {
-    /// A kernel, a copy, a memset or a whole CUDA graph, as it ran on a stream.
-    GpuWork;
-    /// A queue of one process's work on one device.
-    GpuStream;
-    /// A call of CUDA's runtime or driver.
-    CudaCall;
-}
 
 impl Timeline {
     /// Whether it has any GPU work.
@@ -55,18 +17,18 @@ impl Timeline {
 
     /// All GPU work, in order of start.
     pub fn gpu_work(&self) -> impl ExactSizeIterator<Item = GpuWork<'_>> + Clone {
-        (0..self.gpu.work.len()).map(|place| GpuWork { timeline: self, place })
+        (0..self.gpu.work.len()).map(|place| GpuWork::new(self, place))
     }
 
     /// The streams that have work.
     pub fn gpu_streams(&self) -> impl ExactSizeIterator<Item = GpuStream<'_>> + Clone {
-        (0..self.gpu.streams.len()).map(|place| GpuStream { timeline: self, place })
+        (0..self.gpu.streams.len()).map(|place| GpuStream::new(self, place))
     }
 
     /// The calls of CUDA, thread by thread and in order of start. Of those that neither launch nor
     /// wait, an export of Nsight Systems gives only those that took 10 µs or more.
     pub fn cuda_calls(&self) -> impl ExactSizeIterator<Item = CudaCall<'_>> + Clone {
-        (0..self.gpu.calls.len()).map(|place| CudaCall { timeline: self, place })
+        (0..self.gpu.calls.len()).map(|place| CudaCall::new(self, place))
     }
 
     /// The next range outwards that a range's GPU work counts for.
@@ -78,7 +40,7 @@ impl Timeline {
 impl<'a> GpuWork<'a> {
     #[inline]
     fn row(self) -> &'a WorkRow {
-        &self.timeline.gpu.work[self.place]
+        &self.timeline.gpu.work[self.position()]
     }
 
     /// What it is.
@@ -148,14 +110,14 @@ impl<'a> GpuWork<'a> {
     /// Where it ran.
     #[must_use]
     pub fn stream(self) -> GpuStream<'a> {
-        GpuStream { timeline: self.timeline, place: self.row().stream as usize }
+        GpuStream::new(self.timeline, self.row().stream as usize)
     }
 
     /// The call that launched it; `None` if that is not in the trace, as when it came before it began.
     #[must_use]
     #[inline]
     pub fn launch(self) -> Option<CudaCall<'a>> {
-        self.row().launch().map(|place| CudaCall { timeline: self.timeline, place })
+        self.row().launch().map(|place| CudaCall::new(self.timeline, place))
     }
 
     /// The time from its launch's return to its start; zero if it started before that.
@@ -199,7 +161,7 @@ impl<'a> GpuWork<'a> {
 
 impl<'a> GpuStream<'a> {
     fn row(self) -> (u32, StreamId) {
-        self.timeline.gpu.streams[self.place]
+        self.timeline.gpu.streams[self.position()]
     }
 
     /// Its number in its process.
@@ -238,7 +200,7 @@ impl<'a> GpuStream<'a> {
 impl<'a> CudaCall<'a> {
     #[inline]
     fn row(self) -> &'a CudaCallRow {
-        &self.timeline.gpu.calls[self.place]
+        &self.timeline.gpu.calls[self.position()]
     }
 
     /// The function's name.

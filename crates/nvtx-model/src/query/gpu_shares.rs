@@ -3,8 +3,7 @@
 use std::ops;
 use std::time::Duration;
 
-use super::gpu::{CudaCall, GpuWork};
-use super::views::{Call, Range, Task};
+use super::views::{Call, CudaCall, GpuWork, Range, Task};
 use crate::event::RangeKind;
 use crate::tables::{GpuKind, Id, Index, SpanId, Sums, Timeline, add_sums};
 
@@ -86,7 +85,7 @@ impl<'a> Share<'a> {
         let Self { timeline, by, part } = self;
         timeline.gpu_index(by).order[part]
             .iter()
-            .map(move |&place| GpuWork { timeline, place: place as usize })
+            .map(move |&place| GpuWork::new(timeline, place as usize))
     }
 
     fn sums(self) -> Sums {
@@ -139,7 +138,7 @@ impl Timeline {
 
     #[inline]
     fn sums_of(&self, place: u32) -> Sums {
-        let work = GpuWork { timeline: self, place: place as usize };
+        let work = GpuWork::new(self, place as usize);
         let (start, end) = work.nanos();
         match work.kind() {
             GpuKind::Kernel | GpuKind::Graph => [end - start, 1, 0, 0],
@@ -194,7 +193,7 @@ impl<'a> Range<'a> {
 impl<'a> CudaCall<'a> {
     /// The work that it launched: none, one piece, or all of a graph's.
     pub fn gpu_work(self) -> impl ExactSizeIterator<Item = GpuWork<'a>> + Clone {
-        self.timeline.share(By::Launch, self.place..self.place + 1).work()
+        self.timeline.share(By::Launch, self.position()..self.position() + 1).work()
     }
 }
 
@@ -224,7 +223,7 @@ impl<'a> Task<'a> {
     /// That work, summed up.
     #[must_use]
     pub fn gpu(self) -> GpuTotals {
-        let sums = self.gpu_work().map(|work| self.timeline.sums_of(work.place as u32));
+        let sums = self.gpu_work().map(|work| self.timeline.sums_of(work.position() as u32));
         GpuTotals::new(sums.fold(Sums::default(), add_sums))
     }
 }

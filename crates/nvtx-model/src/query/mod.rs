@@ -19,9 +19,8 @@ mod walk;
 
 pub use edge::{Anchor, Edge};
 pub use fields::Outcome;
-pub use gpu::{CudaCall, GpuStream, GpuWork};
 pub use gpu_shares::GpuTotals;
 pub use timeline::nanos;
 pub use tree::Tree;
-pub use views::{Call, Counter, Mark, Process, Range, Task, Thread};
+pub use views::{Call, Counter, CudaCall, GpuStream, GpuWork, Mark, Process, Range, Task, Thread};
 pub use walk::Step;

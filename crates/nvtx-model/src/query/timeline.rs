@@ -24,6 +24,12 @@ impl Timeline {
         SpanId::all(self.spans.len()).filter_map(|row| self.mark_at(row))
     }
 
+    /// Every range, and then every mark as one.
+    #[doc(hidden)]
+    pub fn ranges_and_marks(&self) -> impl Iterator<Item = Range<'_>> {
+        self.ranges().chain(self.marks().map(Mark::as_range))
+    }
+
     /// Every call, in order of start.
     pub fn calls(&self) -> impl ExactSizeIterator<Item = Call<'_>> + Clone {
         CallId::all(self.calls.partition_point(|call| !call.is_carrier))

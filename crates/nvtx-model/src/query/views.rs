@@ -60,6 +60,12 @@ views! {
     Thread(TrackId);
     /// A counter of one process, with its samples.
     Counter(CounterId);
+    /// A kernel, a copy, a memset or a whole CUDA graph, as it ran on a stream.
+    GpuWork(usize);
+    /// A queue of one process's work on one device.
+    GpuStream(usize);
+    /// A call of CUDA's runtime or driver.
+    CudaCall(usize);
 }
 
 /// A process of a trace.

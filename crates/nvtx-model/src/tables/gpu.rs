@@ -24,6 +24,22 @@ pub enum GpuKind {
     Memset,
 }
 
+impl GpuKind {
+    /// What tables call it.
+    #[doc(hidden)]
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Kernel => "kernel",
+            Self::Graph => "graph",
+            Self::Copy => "copy",
+            Self::Memset => "memset",
+        }
+    }
+}
+
+/// The domains in which PyTorch's traces have the calls of CUDA as ranges.
+pub const CUDA_DOMAINS: [&str; 3] = ["cuda_runtime", "cuda_driver", "Runtime"];
+
 /// Which stream, as a source numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StreamId {

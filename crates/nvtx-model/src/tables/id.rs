@@ -23,6 +23,19 @@ pub(crate) trait Id: Copy + Ord {
     }
 }
 
+/// The place itself, for tables that no other refers to by a typed id.
+impl Id for usize {
+    type Row = ();
+
+    fn new(position: usize) -> Self {
+        position
+    }
+
+    fn get(self) -> usize {
+        self
+    }
+}
+
 /// Declares ids, each of which indexes only a vector of its own rows.
 macro_rules! ids {
     ($($id:ident => $row:ty),+ $(,)?) => {$(

@@ -11,8 +11,8 @@ mod timeline;
 
 pub(crate) use clock::Clock;
 pub use clock::CpuTime;
+pub use gpu::{CUDA_DOMAINS, GpuActivity, GpuKind, NewCudaCall, NewWork, StreamId};
 pub(crate) use gpu::{CudaCallRow, WorkRow};
-pub use gpu::{GpuActivity, GpuKind, NewCudaCall, NewWork, StreamId};
 pub(crate) use gpu_index::{Index, Sums, add as add_sums};
 pub(crate) use id::{Groups, Id, LIMIT, ids, look_up};
 pub(crate) use rows::*;

@@ -130,7 +130,7 @@ impl fmt::Display for Faults {
         ];
         let mut separator = "";
         for (count, what) in counts.into_iter().filter(|&(count, _)| count > 0) {
-            write!(f, "{separator}{count} {what}{}", if count == 1 { "" } else { "s" })?;
+            write!(f, "{separator}{}", crate::text::counted(count, what))?;
             separator = ", ";
         }
         Ok(())

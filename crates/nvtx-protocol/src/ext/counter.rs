@@ -10,7 +10,7 @@ pub const MODULE: u16 = 4;
 /// `NVTX_EXT_COUNTERS_COMPATID`.
 pub const COMPAT_ID: u16 = 0x0102;
 
-/// The module's slots, each named as its signature is.
+/// The module's slots. The signatures below are those that the runtime calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     Register = 0,
@@ -27,14 +27,10 @@ pub type SampleI64 = unsafe extern "C" fn(Handle, counter: u64, value: i64);
 pub type SampleF64 = unsafe extern "C" fn(Handle, counter: u64, value: f64);
 /// The bytes have the counter's schema.
 pub type Sample = unsafe extern "C" fn(Handle, counter: u64, bytes: *const c_void, size: usize);
-/// `reason` is one of [`no_value`].
-pub type SampleNoValue = unsafe extern "C" fn(Handle, counter: u64, reason: u8);
-pub type SubmitBatch = unsafe extern "C" fn(Handle, *const Batch);
 
 /// Why a sample has no value.
 pub mod no_value {
     pub const ZERO: u8 = 0;
-    pub const UNCHANGED: u8 = 1;
     pub const UNAVAILABLE: u8 = 2;
 }
 
@@ -97,13 +93,6 @@ impl CounterSemantics {
 
     /// The integer is a fraction of its type's largest value.
     pub const NORMALIZE: u64 = 1 << 1;
-    /// The bits that hold one of the three values below.
-    pub const VALUE_TYPE: u64 = 3 << 4;
-    pub const ABSOLUTE: u64 = 1 << 4;
-    pub const DELTA: u64 = 2 << 4;
-    pub const DELTA_SINCE_START: u64 = 3 << 4;
-    /// A value holds until the next sample.
-    pub const UNTIL_NEXT: u64 = 3 << 8;
 
     /// A unit, and nothing else.
     pub const fn of_unit(unit: *const c_char) -> Self {

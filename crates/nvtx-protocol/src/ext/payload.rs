@@ -3,7 +3,7 @@
 use core::ffi::{c_char, c_int, c_void};
 
 use super::schema;
-use crate::abi::Handle;
+use crate::abi::{EventAttributes, Handle};
 
 /// `NVTX_EXT_PAYLOAD_MODULEID`.
 pub const MODULE: u16 = 2;
@@ -16,44 +16,33 @@ pub const COMPAT_IDS: [u16; 2] = [0x0103, COMPAT_ID];
 /// [`Data`], and whose `reserved` is its length.
 pub const PAYLOAD_TYPE: i32 = 0xDFBD_0009_u32.cast_signed();
 
-/// The module's slots.
+/// The module's slots. The signatures below are those that the runtime calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
-    /// [`RegisterSchema`].
     RegisterSchema = 0,
-    /// [`RegisterEnum`].
     RegisterEnum,
-    /// [`Mark`].
     Mark,
-    /// [`PushOrPop`].
     Push,
-    /// [`PushOrPop`].
     Pop,
-    /// [`Start`].
     Start,
-    /// [`End`].
     End,
-    /// [`IsEnabled`].
     IsEnabled,
-    /// [`time::Now`](super::time::Now).
+    /// Reads the tool's own clock.
     Timestamp,
-    /// [`time::RegisterDomain`](super::time::RegisterDomain).
     RegisterTimeDomain,
     /// Gives a function that reads a clock.
     TimerSource,
     /// Gives such a function, and an argument for it.
     TimerSourceWithData,
-    /// [`RegisterScope`].
     RegisterScope,
-    /// [`time::Sync`](super::time::Sync).
+    /// One instant on two clocks.
     SyncPoint,
-    /// [`time::SyncTable`](super::time::SyncTable).
+    /// Several.
     SyncPointTable,
-    /// [`time::ConversionFactor`](super::time::ConversionFactor).
+    /// One, and the ratio of their ticks.
     ConversionFactor,
-    /// [`Mark`]'s signature: one deferred event, whose times are entries of its payloads.
+    /// One deferred event, whose times are entries of its payloads.
     Submit,
-    /// [`SubmitBatch`].
     SubmitBatch,
 }
 
@@ -61,14 +50,7 @@ pub enum Slot {
 pub type RegisterSchema = unsafe extern "C" fn(Handle, *const schema::Attributes) -> u64;
 /// Gives the enum's id, or 0 on failure. A domain's schemas and enums share one set of ids.
 pub type RegisterEnum = unsafe extern "C" fn(Handle, *const schema::EnumAttributes) -> u64;
-/// Gives the scope's id, or 0 on failure.
-pub type RegisterScope = unsafe extern "C" fn(Handle, *const ScopeAttributes) -> u64;
-pub type Mark = unsafe extern "C" fn(Handle, *const Data, count: usize);
 pub type PushOrPop = unsafe extern "C" fn(Handle, *const Data, count: usize) -> c_int;
-pub type Start = unsafe extern "C" fn(Handle, *const Data, count: usize) -> u64;
-pub type End = unsafe extern "C" fn(Handle, id: u64, *const Data, count: usize);
-pub type IsEnabled = unsafe extern "C" fn(Handle) -> u8;
-pub type SubmitBatch = unsafe extern "C" fn(Handle, *const EventBatch);
 
 /// `nvtxPayloadData_t`: one of an event's payloads.
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +70,21 @@ impl Data {
     pub const RAW: u64 = 1023;
     /// The `size` that leaves it to the tool to find the end, as of a string.
     pub const UNKNOWN_SIZE: usize = usize::MAX;
+}
+
+impl EventAttributes {
+    /// The same with `payloads`, if there are any, in place of its number. They must outlive the call.
+    #[inline]
+    #[must_use]
+    pub fn with_payloads(self, payloads: &[Data]) -> Self {
+        let (reserved, payload) =
+            (payloads.len() as i32, payloads.as_ptr().expose_provenance() as u64);
+        if payloads.is_empty() {
+            self
+        } else {
+            Self { payload_type: PAYLOAD_TYPE, reserved, payload, ..self }
+        }
+    }
 }
 
 /// `nvtxEventBatch_t`: deferred events of one schema, one after another.
@@ -122,7 +119,4 @@ pub struct ScopeAttributes {
 /// The scopes that need no registering.
 pub mod scope {
     pub const NONE: u64 = 0;
-    pub const ROOT: u64 = 1;
-    pub const CURRENT_PROCESS: u64 = 21;
-    pub const CURRENT_THREAD: u64 = 22;
 }

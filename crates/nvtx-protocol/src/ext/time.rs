@@ -1,21 +1,6 @@
 //! The clocks that stamp deferred events and batches of samples.
 
 use super::Semantics;
-use crate::abi::Handle;
-
-/// Reads the tool's own clock, [`clock::TOOL`].
-pub type Now = unsafe extern "C" fn() -> i64;
-/// Gives the clock's id, or 0 on failure.
-pub type RegisterDomain = unsafe extern "C" fn(Handle, *const DomainAttributes) -> u64;
-/// One instant on two clocks.
-pub type Sync =
-    unsafe extern "C" fn(Handle, first: u64, second: u64, on_first: i64, on_second: i64);
-/// Several, each as the times on `from` and on `to`.
-pub type SyncTable =
-    unsafe extern "C" fn(Handle, from: u64, to: u64, *const [i64; 2], count: usize);
-/// One, and the ticks of `to` in a tick of `from`.
-pub type ConversionFactor =
-    unsafe extern "C" fn(Handle, from: u64, to: u64, slope: f64, on_from: i64, on_to: i64);
 
 /// `NVTX_TIMESTAMP_TYPE_*`: the clocks that need no registering.
 pub mod clock {

@@ -5,6 +5,7 @@ mod continued;
 mod cpu;
 mod critical_path;
 mod crowd;
+mod excerpts;
 mod exits;
 mod fields;
 mod gate;

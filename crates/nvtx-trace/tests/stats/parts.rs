@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use nvtx_analysis::{Grouping, Ledger, Naming, RangeTally, Selection, Shares};
-use nvtx_model::{Attributes, Event, EventKind, Mark, Part, Parts, Sink, ThreadId, Timeline};
+use nvtx_model::{Attributes, Event, EventKind, Part, Parts, Sink, ThreadId, Timeline};
 
 use crate::crowd;
 
@@ -72,9 +72,7 @@ fn rows(parts: &[Timeline]) -> Vec<String> {
         let span = |range: nvtx_model::Range<'_>| ('r', totals.ranges.id(range.position()));
         let call_id = |call: nvtx_model::Call<'_>| ('c', totals.calls.id(call.position()));
         let task_id = |task: nvtx_model::Task<'_>| ('t', totals.tasks.id(task.position()));
-        for range in
-            part.ranges().chain(part.marks().map(Mark::as_range)).filter(|range| !range.goes_on())
-        {
+        for range in part.ranges_and_marks().filter(|range| !range.goes_on()) {
             let links = vec![
                 range.parent().map(span),
                 range.call().map(call_id),
@@ -122,7 +120,7 @@ fn assert_same(seed: u64, parts: Vec<String>, whole: Vec<String>) {
 #[test]
 fn parts_add_up_to_the_whole_wherever_they_are_cut() {
     let (mut cuts, mut has_waited) = (0, false);
-    for seed in 0..std::env::var("SEEDS").map_or(40, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..40 {
         let events = spaced(seed, 1_000);
         let (whole, parts) = (parts(&events, None), parts(&events, Some(1 + seed as usize % 23)));
         cuts += parts.len() - 1;

@@ -8,7 +8,7 @@ import { formatDuration } from "page/format.js";
 import { Labels } from "page/labels.js";
 import { contextOf } from "page/surface.js";
 import { cssColor, inkOn } from "page/theme.js";
-import { nameOf } from "page/trace.js";
+import { nameOf, stolenFrom } from "page/trace.js";
 /** @import { Scene } from "page/scene.js" */
 /** @import { Rows } from "page/rows.js" */
 
@@ -214,7 +214,8 @@ export class Bars {
     context.fillText(label, x, baseline);
     if (label !== name) return;
     const offset = this.#labels.widthOf(name) + 7;
-    const length = end === Infinity ? "unclosed" : formatDuration(end - start);
+    const lasted = end - start - stolenFrom(trace, item);
+    const length = end === Infinity ? "unclosed" : formatDuration(lasted);
     if (offset + this.#labels.widthOf(length) > room) return;
     context.globalAlpha *= 0.85;
     context.fillText(length, x + offset, baseline);

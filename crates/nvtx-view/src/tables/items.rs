@@ -175,13 +175,10 @@ impl<'a> Items<'a> {
         }
         let short_names = short_kernel_names(&Vec::from_iter(names.iter().map(|&(name, _)| name)));
         for (place, ((whole, kind), short)) in names.into_iter().zip(short_names).enumerate() {
-            let (word, kind) = match kind {
-                GpuKind::Kernel => ("kernel", GroupKind::Kernels),
-                GpuKind::Graph => ("graph", GroupKind::Kernels),
-                GpuKind::Memset => ("memset", GroupKind::Transfers),
-                _ => ("copy", GroupKind::Transfers),
-            };
-            let name = if kind == GroupKind::Kernels { &short } else { whole };
+            let is_kernel = matches!(kind, GpuKind::Kernel | GpuKind::Graph);
+            let (word, kind) =
+                (kind.word(), if is_kernel { GroupKind::Kernels } else { GroupKind::Transfers });
+            let name = if is_kernel { &short } else { whole };
             self.groups.name.push(name);
             self.groups.domain.push(word);
             self.groups.kind.push(kind as u64);

@@ -99,9 +99,7 @@ fn with_gpu<T>(columns: Columns<'_, T>, gpu: fn(&T) -> Option<GpuTotals>) -> Col
 fn list<'a>(job: &Job<'_>, calls: &'a [SlowCall<'a>], with_domains: bool) -> Table<'a> {
     let last = |call: &'a SlowCall<'a>| call.last_task.as_ref();
     let columns = Columns::new("slowest", calls, job.args.format)
-        .when(!job.args.format.is_for_people() || job.files.len() > 1, |columns| {
-            columns.both("File", "file", |call| call.file.display().to_string())
-        })
+        .file(job.files.len() > 1, |call| call.file)
         .people("Call", move |call| label(&call.domain, &call.name, with_domains))
         .programs("domain", |call| &*call.domain)
         .programs("name", |call| &*call.name)

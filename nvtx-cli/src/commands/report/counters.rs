@@ -24,10 +24,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
 
     let amount = |value: Payload| Cell::Amount(value.into(), "");
     let table = Columns::new("counters", &rows, job.args.format)
-        .people("Counter", |(key, _)| labels.of(key))
-        .programs("domain", |(key, _)| key.domain())
-        .programs("name", |(key, _)| key.name())
-        .group(job.group_by(), |(key, _)| key.group())
+        .keyed("Counter", labels, false, job.group_by(), |(key, _)| key)
         .both("Unit", "unit", |(_, row)| Some(&*row.unit).filter(|unit| !unit.is_empty()))
         .both("Samples", "samples", |(_, row)| row.samples)
         .both("Min", "min", |(_, row)| amount(row.min))

@@ -56,9 +56,7 @@ fn identified<'a, T>(
     let is_for_programs = !job.args.format.is_for_people();
     let has_ranks = rows.iter().any(|row| device(row).1.rank.is_some());
     Columns::new(key, rows, job.args.format)
-        .when(is_for_programs || job.files.len() > 1 && !has_ranks, |columns| {
-            columns.both("File", "file", move |row| device(row).0.display().to_string())
-        })
+        .file(job.files.len() > 1 && !has_ranks, move |row| device(row).0)
         .when(is_for_programs || has_ranks, |columns| {
             columns.both("Rank", "rank", move |row| {
                 device(row).1.rank.map(|rank| Cell::Id(rank.into()))

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use nvtx_analysis::{Selection, keep_top};
-use nvtx_model::Timeline;
+use nvtx_model::{Timeline, counted};
 
 use super::args::{Args, Sort};
 use crate::filters::Subject;
@@ -92,8 +92,7 @@ impl Job<'_> {
 pub(super) fn warn_of_left_out(what: &str, mut rows: impl Iterator<Item = (String, u64)>) {
     const MOST: usize = 100;
     for (name, count) in rows.by_ref().take(MOST) {
-        let plural = if count == 1 { "" } else { "s" };
-        message::warning(format_args!("left out {count} {what}{plural}: {name}"));
+        message::warning(format_args!("left out {}: {name}", counted(count, what)));
     }
     if let more @ 1.. = rows.count() {
         message::warning(format_args!("left out {what}s of {more} more names"));

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use nvtx_analysis::{KernelStats, KernelTally, PayloadSum, short_kernel_names};
-use nvtx_model::GpuKind;
 
 use super::job::Job;
 use crate::table::{Cell, Columns};
@@ -23,13 +22,11 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         (&a.name, a.kind, &a.group).cmp(&(&b.name, b.kind, &b.group))
     });
 
-    let has_bytes =
-        !job.args.format.is_for_people() || rows.iter().any(|(row, _)| row.bytes.is_some());
     let delay = |row: &KernelStats, figure: Duration| (row.delays.count() > 0).then_some(figure);
     let table = Columns::new("kernels", &rows, job.args.format)
         .people("Kernel or copy", |(_, short)| &**short)
         .programs("name", |(row, _)| &*row.name)
-        .programs("kind", |(row, _)| kind_word(row.kind))
+        .programs("kind", |(row, _)| row.kind.word())
         .group(job.group_by(), |(row, _)| row.group.as_ref())
         .both("Count", "count", |(row, _)| row.durations.count())
         .both("Total", "total_ns", |(row, _)| row.durations.sum())
@@ -41,29 +38,16 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
         .programs("min_ns", |(row, _)| row.durations.min())
         .both("Delay", "median_delay_ns", |(row, _)| delay(row, row.delays.median()))
         .programs("max_delay_ns", |(row, _)| delay(row, row.delays.max()))
-        .when(has_bytes, |columns| {
-            columns
-                .both("Bytes", "bytes", |(row, _)| {
-                    row.bytes
-                        .map(|(bytes, _)| Cell::Amount(PayloadSum::Integer(bytes as i128), "B"))
-                })
-                .both("Rate", "bytes_per_s", |(row, _)| rate(row))
+        .known("Bytes", "bytes", |(row, _)| {
+            row.bytes.map(|(bytes, _)| Cell::Amount(PayloadSum::Integer(bytes as i128), "B"))
         })
+        .known("Rate", "bytes_per_s", |(row, _)| rate(row))
         .rare("No launch", "without_launch", |(row, _)| row.durations.count() - row.delays.count())
         .people("Launched by", |(row, _)| first_launcher(row))
         .programs("launched_by", |(row, _)| {
             Vec::from_iter(row.launchers.iter().map(|(name, _)| &**name)).join("; ")
         });
     job.print(&[table.finish(omitted)])
-}
-
-fn kind_word(kind: GpuKind) -> &'static str {
-    match kind {
-        GpuKind::Graph => "graph",
-        GpuKind::Copy => "copy",
-        GpuKind::Memset => "memset",
-        _ => "kernel",
-    }
 }
 
 fn rate(row: &KernelStats) -> Option<Cell> {

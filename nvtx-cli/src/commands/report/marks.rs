@@ -21,19 +21,13 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     };
     let omitted = job.rank(&mut rows, figure, |a, b| a.0.cmp(&b.0));
 
-    let has_payloads = rows.iter().any(|(_, row)| row.payload_sum().is_some());
     let table = Columns::new("marks", &rows, job.args.format)
-        .people("Mark", |(key, _)| labels.of(key))
-        .programs("domain", |(key, _)| key.domain())
-        .programs("name", |(key, _)| key.name())
-        .group(job.group_by(), |(key, _)| key.group())
+        .keyed("Mark", labels, false, job.group_by(), |(key, _)| key)
         .both("Count", "count", |(_, row)| row.count)
         .both("First", "first_ns", |(_, row)| row.first)
         .both("Last", "last_ns", |(_, row)| row.last)
-        .when(has_payloads || !job.args.format.is_for_people(), |columns| {
-            columns.both("Payload", "payload_sum", |(_, row)| {
-                row.payload_sum().map(|sum| Cell::Amount(sum, ""))
-            })
+        .known("Payload", "payload_sum", |(_, row)| {
+            row.payload_sum().map(|sum| Cell::Amount(sum, ""))
         });
     job.print(&[table.finish(omitted)])
 }

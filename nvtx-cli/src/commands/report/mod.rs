@@ -7,8 +7,7 @@ mod gpu;
 mod job;
 mod kernels;
 mod marks;
-mod nsight_gpu;
-mod nvtx_sum;
+mod nsight;
 mod path;
 mod ranges;
 mod ranks;
@@ -36,10 +35,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Kind::Counters => counters::run(&job),
         Kind::Gpu => gpu::run(&job),
         Kind::Kernels => kernels::run(&job),
-        Kind::NvtxSum => nvtx_sum::run(&job),
-        Kind::NvtxGpuProjSum => nsight_gpu::projections(&job),
-        Kind::NvtxKernSum => nsight_gpu::kernels_in_ranges(&job),
-        Kind::CudaGpuKernSum => nsight_gpu::kernels(&job),
+        Kind::NvtxSum => nsight::ranges(&job),
+        Kind::NvtxGpuProjSum => nsight::projections(&job),
+        Kind::NvtxKernSum => nsight::kernels_in_ranges(&job),
+        Kind::CudaGpuKernSum => nsight::kernels(&job),
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,7 +5,7 @@ use nvtx_analysis::{PayloadSum, RangeReport, RangeStats};
 use super::args::Sort;
 use super::job::{Job, missing_launches, warn_of_left_out};
 use crate::filters::Subject;
-use crate::labels::{Labels, kind_word};
+use crate::labels::Labels;
 use crate::table::{Cell, Columns};
 
 pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
@@ -26,11 +26,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let is_stolen_shown =
         !job.args.format.is_for_people() || rows.iter().any(|row| !row.stolen.is_zero());
     let table = Columns::new("ranges", &rows, job.args.format)
-        .people("Range", |row| labels.of(&row.key))
-        .programs("domain", |row| row.key.domain())
-        .programs("name", |row| row.key.name())
-        .programs("kind", |row| kind_word(row.key.kind()))
-        .group(job.group_by(), |row| row.key.group())
+        .keyed("Range", labels, true, job.group_by(), |row| &row.key)
         .both("Count", "count", |row| row.durations.count())
         .both("Inclusive", "inclusive_ns", |row| row.inclusive)
         .both("Exclusive", "exclusive_ns", |row| row.exclusive)

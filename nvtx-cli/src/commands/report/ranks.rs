@@ -9,7 +9,7 @@ use nvtx_model::{Alignment, Extent};
 use super::args::Sort;
 use super::job::Job;
 use crate::filters::Subject;
-use crate::labels::{Labels, kind_word};
+use crate::labels::Labels;
 use crate::message;
 use crate::table::{Cell, Columns};
 
@@ -52,11 +52,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
     let omitted = job.rank(&mut rows, figure, |a, b| a.key.cmp(&b.key));
 
     let table = Columns::new("ranks", &rows, job.args.format)
-        .people("Range", |row| labels.of(&row.key))
-        .programs("domain", |row| row.key.domain())
-        .programs("name", |row| row.key.name())
-        .programs("kind", |row| kind_word(row.key.kind()))
-        .group(job.group_by(), |row| row.key.group())
+        .keyed("Range", labels, true, job.group_by(), |row| &row.key)
         .both("Ranks", "ranks", |row| row.times.len() as u64)
         .both("Count", "count", |row| row.count)
         .both("Min", "min_ns", |row| row.times[0].0)

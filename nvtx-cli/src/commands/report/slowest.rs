@@ -89,9 +89,7 @@ fn list<'a>(job: &Job<'_>, rows: &'a [(u64, &'a Row<'a>)]) -> Table<'a> {
     let with_domains = differ(rows.iter().map(|(_, row)| row.key.domain()));
     Columns::new("slowest", rows, job.args.format)
         .both("#", "slowest", |&(place, _)| place)
-        .when(!job.args.format.is_for_people() || job.files.len() > 1, |columns| {
-            columns.both("File", "file", |(_, row)| row.file.display().to_string())
-        })
+        .file(job.files.len() > 1, |(_, row)| row.file)
         .people("Range", move |(_, row)| label(row.key.domain(), &row.name, with_domains))
         .programs("domain", |(_, row)| row.key.domain())
         .programs("name", |(_, row)| &*row.name)

@@ -74,9 +74,7 @@ pub(super) fn run(job: &Job<'_>) -> anyhow::Result<()> {
 
     let for_programs = !job.args.format.is_for_people();
     let table = Columns::new("threads", &rows, job.args.format)
-        .when(for_programs || job.files.len() > 1, |columns| {
-            columns.both("File", "file", |row| row.file.display().to_string())
-        })
+        .file(job.files.len() > 1, |row| row.file)
         .when(
             differ(rows.iter().map(|row| &row.process.0))
                 && rows.iter().any(|row| row.process.1.is_some() || row.process.3.is_some()),

@@ -40,7 +40,7 @@ fn attach() -> Option<Tool> {
     }
     let (payloads, counters) = found.extensions();
     let shortcuts = tables::shortcuts();
-    // The recorder's first version had neither.
-    let is_foreign = shortcuts.is_none() && payloads.is_some();
+    // A recorder that writes `.nvtx` version 1 does not ask either, but has no extension.
+    let is_foreign = !tables::has_asked_for_shortcuts() && payloads.is_some();
     Some(Tool { core: tables::functions(), shortcuts, is_foreign, payloads, counters })
 }

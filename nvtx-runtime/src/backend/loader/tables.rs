@@ -90,6 +90,11 @@ unsafe extern "C" fn get_module_function_table(
     1
 }
 
+/// Only this project's recorder does, whichever layout of them it has.
+pub(super) fn has_asked_for_shortcuts() -> bool {
+    !SHORTCUTS.table[1].load(Relaxed).is_null()
+}
+
 pub(super) fn shortcuts() -> Option<&'static Shortcuts> {
     // SAFETY: the slot is null or has the address of a static of this type, in a tool that stays loaded.
     unsafe { SHORTCUTS.slots[shortcuts::SLOT].load(Relaxed).cast::<Shortcuts>().as_ref() }

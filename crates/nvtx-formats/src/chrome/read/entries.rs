@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use nvtx_model::{Attributes, Ending, EventKind, Label, Order, Point, Spans, Symbol, ThreadId};
+use nvtx_model::{
+    Attributes, Ending, EventKind, Label, Order, Point, Spans, Symbol, ThreadId, counted,
+};
 use nvtx_protocol::link;
 
 use super::arguments::{Arguments, name, samples, whole};
@@ -15,9 +17,9 @@ use super::threads::Threads;
 use super::time::time;
 use crate::chrome::extension::{self, Extension};
 use crate::chrome::parse::{Document, Entry, Json};
-use crate::error::{Problem, counted, json_cause};
+use crate::error::{Problem, json_cause};
 use crate::limits::check_name;
-use crate::source::Reading;
+use crate::reading::Reading;
 
 #[derive(Default)]
 pub(super) struct Entries {
@@ -271,7 +273,7 @@ impl Entries {
 }
 
 fn at_start(thread: ThreadId) -> Point {
-    Point { thread, time: 0, order: Order::default() }
+    Point::new(thread, 0)
 }
 
 fn extension(json: Json<'_>) -> Result<Extension<'_>, String> {

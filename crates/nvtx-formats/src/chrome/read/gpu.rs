@@ -1,7 +1,7 @@
 //! The GPU activity of PyTorch's profiler, in whose form our own export has it too.
 
 use foldhash::HashMap;
-use nvtx_model::{GpuActivity, GpuKind, NewCudaCall, NewWork, StreamId, ThreadId};
+use nvtx_model::{CUDA_DOMAINS, GpuActivity, GpuKind, NewCudaCall, NewWork, StreamId, ThreadId};
 
 use super::arguments::whole;
 use super::time::time;
@@ -69,7 +69,7 @@ impl Gpu {
         nvtx: &Extension<'_>,
         thread: ThreadId,
     ) -> Result<(), String> {
-        if !["cuda_runtime", "cuda_driver", "Runtime"].iter().any(|domain| entry.cat.is(domain)) {
+        if !CUDA_DOMAINS.iter().any(|domain| entry.cat.is(domain)) {
             return Ok(());
         }
         let ([Some(id)], Ok(times)) = (numbers(entry.args, ["correlation"]), times(entry)) else {

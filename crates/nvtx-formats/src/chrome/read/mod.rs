@@ -13,12 +13,12 @@ mod time;
 use std::cell::Cell;
 use std::io::{self, Read};
 
-use nvtx_model::Sink;
+use nvtx_model::{Sink, counted};
 
 use self::entries::Entries;
 use super::parse::{IfInvalid, parse};
-use crate::error::{Problem, counted};
-use crate::source::Reading;
+use crate::error::Problem;
+use crate::reading::Reading;
 
 pub(crate) fn read(
     input: impl Read,

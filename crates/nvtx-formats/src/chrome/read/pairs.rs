@@ -3,10 +3,9 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use nvtx_model::{Label, Point, RangeKind, Spans, Stack, Symbol, ThreadId, Time};
+use nvtx_model::{Label, Point, RangeKind, Spans, Stack, Symbol, ThreadId, Time, counted};
 
 use super::nesting::{Started, nest};
-use crate::error::counted;
 
 /// The id of an async range or a flow.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
-use nvtx_model::{EventKind, Order, Point, Spans, Symbol, ThreadId};
+use nvtx_model::{EventKind, Point, Spans, Symbol, ThreadId};
 
 use super::producers;
 use crate::chrome::parse::{Document, Entry, Json};
@@ -47,7 +47,7 @@ impl Threads {
     pub(super) fn finish(&self, document: &Document, spans: &mut Spans) {
         let text_of =
             |id: u32| self.invented_ids.get_index(id.checked_sub(FIRST_INVENTED_ID)? as usize);
-        let at = |thread| Point { thread, time: 0, order: Order::default() };
+        let at = |thread| Point::new(thread, 0);
         let mut processes = IndexMap::<_, _, RandomState>::default();
         for &thread @ ThreadId { pid, tid } in &self.active {
             processes.entry(pid).or_insert(thread);

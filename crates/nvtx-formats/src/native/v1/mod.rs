@@ -11,7 +11,7 @@ use super::bytes::{Losses, Place, anchor, read_at, read_header, wide, word};
 use super::names::Names;
 use super::scale::Scale;
 use crate::error::Problem;
-use crate::source::Reading;
+use crate::reading::Reading;
 
 /// Offsets in the file's header, and its length.
 const FIRST_ANCHOR: usize = 16;

@@ -14,7 +14,7 @@ use super::{ring, summaries};
 use crate::error::Problem;
 use crate::native::bytes::{Losses, Place, anchor, damaged, read_at, read_header, wide, word};
 use crate::native::scale::Scale;
-use crate::source::Reading;
+use crate::reading::Reading;
 
 /// A writer that has been silent for this long is not waited for.
 const PATIENCE: Duration = Duration::from_secs(3);

@@ -91,12 +91,12 @@ impl<'a> Tracer<'a> {
             actor => actor.is_none(),
         };
         let subject = self.builder.add(event);
-        match (mark, subject, event.kind) {
+        match (mark, subject.job(), event.kind) {
             (Some((link @ (Link::Exit | Link::End), _)), ..) => {
                 self.leave(event.thread, link, layer)
             }
             _ if !is_stray => {}
-            (Some((Link::Submit | Link::Async, _)), Subject::Job(job), _) => {
+            (Some((Link::Submit | Link::Async, _)), Some(job), _) => {
                 _ = self.stray_jobs.insert(job)
             }
             (_, _, EventKind::Push(attributes)) => self.strays.push((attributes.name, here)),
@@ -107,7 +107,9 @@ impl<'a> Tracer<'a> {
         }
         match (subject, event.kind) {
             (Subject::Call(call), _) => Cause::Call(call),
-            (Subject::Job(job), _) => Cause::Job(job),
+            (Subject::Job(job) | Subject::Async(job, _) | Subject::Run(job, _), _) => {
+                Cause::Job(job)
+            }
             (Subject::Key(key), _) => Cause::Handle(Handle::Key(key), layer),
             (Subject::All, _) | (_, EventKind::Lost { .. }) => Cause::Always,
             _ if matches!(mark, Some((Link::Begin, _))) => Cause::Always,

@@ -210,7 +210,7 @@ fn links_hold_when_their_times_tie() {
 
 #[test]
 fn a_run_mark_is_a_task_for_as_long_as_the_range_after_it() {
-    // The third task's range was left out, as by a filter of domains.
+    // No range follows the third.
     let trace = open(edited(
         "DELETE FROM NVTX_EVENTS;
          INSERT INTO NVTX_EVENTS (start, end, eventType, globalTid, text, color) VALUES
@@ -240,6 +240,20 @@ fn a_run_mark_is_a_task_for_as_long_as_the_range_after_it() {
         )
     });
     assert_eq!(tasks.collect::<Vec<_>>(), [("first", [10, 40]), ("stolen", [17, 35])]);
+}
+
+#[test]
+fn a_filter_of_domains_is_reported_if_it_left_link_marks() {
+    let filter =
+        "INSERT INTO META_DATA_CAPTURE VALUES ('NVTX_OPTIONS:NVTX_DOMAIN_FILTER_STRING', 'io');";
+    let table = "CREATE TABLE IF NOT EXISTS META_DATA_CAPTURE (name, value);";
+    let links = "INSERT INTO NVTX_EVENTS (start, eventType, globalTid, domainId, text, uint64Value)
+        VALUES (0, 75, 1, 99, 'nvtx.links', NULL), (11, 34, 1, 99, 'call', 1);";
+    let is_reported = |sql: &[&str]| {
+        open(edited(&sql.concat())).warnings().any(|line| line.contains("left out some domains"))
+    };
+    assert!(is_reported(&[table, filter, links]));
+    assert!(!is_reported(&[table, filter]) && !is_reported(&[links]));
 }
 
 #[test]

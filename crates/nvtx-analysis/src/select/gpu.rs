@@ -1,9 +1,10 @@
 //! Which GPU work counts.
 
 use foldhash::HashMap;
-use nvtx_model::{GpuWork, Range, Timeline};
+use nvtx_model::{CUDA_DOMAINS, GpuWork, Range, Timeline};
 
-use crate::select::{Item, Selection, Window};
+use super::fields::Item;
+use super::selection::{Selection, Window};
 
 /// What the names of a range and of those around it say.
 #[derive(Clone, Copy, Default)]
@@ -23,7 +24,7 @@ impl Verdict {
 
 /// A [`Selection`] at work on one timeline's GPU work. Work is wanted if its own name is, or that of a
 /// range which it counts for, and none of them is excluded. It has the thread that launched it.
-pub(super) struct Filter<'t, 's> {
+pub(crate) struct Filter<'t, 's> {
     selection: &'s Selection<'s>,
     pub window: Window,
     /// By position; last, whether work without a launch counts.
@@ -35,19 +36,19 @@ pub(super) struct Filter<'t, 's> {
 }
 
 impl<'t, 's> Filter<'t, 's> {
-    pub(super) fn new(timeline: &'t Timeline, selection: &'s Selection<'s>) -> Self {
+    pub(crate) fn new(timeline: &'t Timeline, selection: &'s Selection<'s>) -> Self {
         let mut threads: Vec<bool> = timeline.threads().map(selection.thread).collect();
         threads.push(threads.iter().all(|&counts| counts));
         let (ranges, sites, names, chain) = Default::default();
         Self { selection, window: selection.window(timeline), threads, ranges, sites, names, chain }
     }
 
-    pub(super) fn has(&mut self, work: GpuWork<'t>) -> bool {
+    pub(crate) fn has(&mut self, work: GpuWork<'t>) -> bool {
         let (start, end) = work.nanos();
         self.window.contains(start, Some(end)) && self.has_at_any_time(work)
     }
 
-    pub(super) fn has_at_any_time(&mut self, work: GpuWork<'t>) -> bool {
+    pub(crate) fn has_at_any_time(&mut self, work: GpuWork<'t>) -> bool {
         let takes_all = self.threads[self.threads.len() - 1];
         if !takes_all && !work.launch().is_some_and(|call| self.threads[call.thread().position()]) {
             return false;
@@ -88,10 +89,10 @@ fn judge(selection: &Selection<'_>, domain: &str, names: [&str; 2]) -> Verdict {
 }
 
 /// The range that asked for the work: in PyTorch's traces, the innermost is the call of CUDA itself.
-pub(super) fn launcher(work: GpuWork<'_>) -> Option<Range<'_>> {
+pub(crate) fn launcher(work: GpuWork<'_>) -> Option<Range<'_>> {
     work.ranges().find(|range| !is_cuda_call(*range))
 }
 
-pub(super) fn is_cuda_call(range: Range<'_>) -> bool {
-    matches!(range.domain(), "cuda_runtime" | "cuda_driver" | "Runtime")
+pub(crate) fn is_cuda_call(range: Range<'_>) -> bool {
+    CUDA_DOMAINS.contains(&range.domain())
 }
