@@ -8,7 +8,7 @@ mod programs;
 use std::process::Command;
 use std::thread;
 
-use nvtx_runtime::{nvtx_range, nvtx_record, nvtx_task};
+use nvtx_runtime::{nvtx_range, nvtx_record, nvtx_scope, nvtx_task};
 use nvtx_trace::{Color, Payload, Trace};
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
@@ -36,7 +36,13 @@ fn batch() {
     }
 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    let sum: u64 = pool.install(|| (0..16_000).into_par_iter().map(item).sum());
+    let sum: u64 = pool.install(|| (0..8_000).into_par_iter().map(item).sum());
+    // The first reading skips most of these, and must still learn their names.
+    for number in 0..12_000 {
+        let (outer, inner) = (number % 100, number % 7);
+        nvtx_scope!("outer {outer}");
+        nvtx_scope!("inner {inner}");
+    }
     nvtx_record!(sum);
 }
 
@@ -100,7 +106,7 @@ fn a_recording_that_is_read_in_parts_has_the_figures_of_one_that_is_read_whole()
     assert!(file.path().metadata().unwrap().len() > 3 << 20, "a shorter one is read whole");
     let whole = NamedTempFile::new().unwrap();
     Trace::open(&file).unwrap().save(&whole).unwrap();
-    for flags in [["--group-by", "class"], ["--where", "sum > 0"]] {
+    for flags in [["--group-by=class", "--exact-names"], ["--where", "sum > 0"]] {
         let [in_parts, at_once] = [&file, &whole].map(|file| {
             let mut nvtx = Command::new(programs::nvtx());
             programs::run(nvtx.arg("report").arg(file.path()).args(["--format", "csv"]).args(flags))

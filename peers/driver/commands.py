@@ -5,31 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from .tools import NVTX, PROFILE, RECORD, Bench, Command, Cost, print_table, probe
-
-MILLION = 1_000_000
-READERS: dict[str, Command] = {
-    "`report`": [NVTX, "report", "run.nvtx"],
-    **{
-        f"`report {flag} {value}`": [NVTX, "report", "run.nvtx", flag, value]
-        for flag, value in (
-            ("--kind", "calls"),
-            ("--kind", "slowest"),
-            ("--kind", "ranks"),
-            ("--group-by", "payload"),
-        )
-    },
-    **{
-        f"`export --to {name}`": [NVTX, "export", "run.nvtx", "--to", name, "-o", "out"]
-        for name in ("perfetto", "chrome", "ndjson", "folded")
-    },
-    "`view`": [NVTX, "view", "run.nvtx", "-o", "out"],
-}
-
-
-def megabytes(cost: Cost) -> str:
-    return f"{cost.peak_bytes / MILLION:.0f}"
-
+from .tools import MILLION, NVTX, PROFILE, RECORD, Bench, Command, megabytes, print_table, probe
 
 def compare(bench: Bench, title: str, commands: dict[str, Command]) -> None:
     """The first command is the peer."""
@@ -59,6 +35,12 @@ def report(bench: Bench) -> None:
     }
     compare(bench, "A report on a million ranges", commands)
 
+    bench.run([*RECORD, probe("workload"), "names", MILLION])
+    flags = {"A row for their site": [], "A row for each": ["--exact-names"]}
+    costs = bench.least([[NVTX, "report", "run.nvtx", *own] for own in flags.values()], rounds=3)
+    rows = [[name, f"{cost.seconds:.2f}", megabytes(cost)] for name, cost in zip(flags, costs)]
+    print_table("A report on a million names", ["", "Seconds", "Peak MB"], rows)
+
 
 def summarize(bench: Bench, traces: Path) -> None:
     (bench.folder / "traces").mkdir()
@@ -77,24 +59,3 @@ def summarize(bench: Bench, traces: Path) -> None:
     compare(bench, f"300 compile-time traces, {size / MILLION:.0f} MB", commands)
 
 
-def costs_of(bench: Bench, shape: str, ranges: int, rounds: int) -> list[Cost]:
-    """`record`, then each reader."""
-    costs = bench.least([[*RECORD, probe("workload"), shape, ranges], *READERS.values()], rounds)
-    bench.expect_ranges("run.nvtx", ranges)
-    return costs
-
-
-def growth(bench: Bench) -> None:
-    names = ["`record`", *READERS]
-    small, large = costs_of(bench, "mixed", MILLION, 5), costs_of(bench, "mixed", 10 * MILLION, 3)
-    rows = [
-        [name, f"{one.seconds * 1000:.0f}", f"{ten.seconds * 100:.0f}", megabytes(one), megabytes(ten)]
-        for name, one, ten in zip(names, small, large)
-    ]
-    header = ["", "ns per range at 1 million", "at 10 million", "Peak MB at 1 million", "at 10 million"]
-    print_table("Growth", header, rows)
-
-    shapes = [("deep", 100_000), ("names", MILLION)]
-    columns = [costs_of(bench, shape, ranges, 1) for shape, ranges in shapes]
-    rows = [[name, *(f"{cost.seconds:.2f}" for cost in costs)] for name, *costs in zip(names, *columns)]
-    print_table("Odd shapes, in seconds", ["", "100,000 deep", "A million names"], rows)

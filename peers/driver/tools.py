@@ -19,6 +19,8 @@ RECORD: list[str | Path] = [NVTX, "record", "--force", "-o", "run.nvtx", "--"]
 PROFILE = ["nsys", "profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--resolve-symbols=false",
            "--force-overwrite=true", "--output=run", "--export=sqlite"]  # fmt: skip
 
+MILLION = 1_000_000
+
 Command = Sequence[str | int | Path]
 
 
@@ -30,6 +32,10 @@ def probe(name: str) -> Path:
 class Cost:
     seconds: float
     peak_bytes: int
+
+
+def megabytes(cost: Cost) -> str:
+    return f"{cost.peak_bytes / MILLION:.0f}"
 
 
 class Bench:

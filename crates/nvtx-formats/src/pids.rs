@@ -1,7 +1,7 @@
 //! Keeps the processes of several files apart, and moves each file to its place in time.
 
 use foldhash::{HashMap, HashSet};
-use nvtx_model::{Event, Place, Sink, Spans, Stopped};
+use nvtx_model::{Event, EventKind, Place, Repeat, Sink, Spans, Stopped};
 
 /// Substitutes count up from here, above any id that Linux gives out.
 const FIRST_SUBSTITUTE: u32 = 10_000_000;
@@ -38,6 +38,14 @@ impl<'a> DistinctPids<'a> {
         self.recent = None;
     }
 
+    #[inline]
+    fn distinct(&mut self, own: u32) -> u32 {
+        match self.recent {
+            Some((pid, distinct)) if pid == own => distinct,
+            _ => self.look_up(own),
+        }
+    }
+
     #[cold]
     fn look_up(&mut self, pid: u32) -> u32 {
         let distinct = *self.of_this_file.entry(pid).or_insert_with(|| {
@@ -57,14 +65,24 @@ impl<'a> DistinctPids<'a> {
 impl Sink for DistinctPids<'_> {
     #[inline]
     fn event(&mut self, mut event: Event<&str>) -> Result<(), Stopped> {
-        event.thread.pid = match self.recent {
-            Some((pid, distinct)) if pid == event.thread.pid => distinct,
-            _ => self.look_up(event.thread.pid),
-        };
+        event.thread.pid = self.distinct(event.thread.pid);
         if (self.place.shift, self.place.offset) != (0, 0) {
             self.place.apply(&mut event);
         }
         self.sink.event(event)
+    }
+
+    #[inline]
+    fn repeat<'a>(
+        &mut self,
+        mut call: Repeat,
+        kind: &dyn Fn() -> EventKind<&'a str>,
+    ) -> Result<(), Stopped> {
+        call.thread.pid = self.distinct(call.thread.pid);
+        if self.place.shift != 0 {
+            call.time = self.place.time(call.time);
+        }
+        self.sink.repeat(call, kind)
     }
 
     fn spans(&mut self, mut spans: Spans) -> Result<(), Stopped> {

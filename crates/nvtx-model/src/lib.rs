@@ -36,7 +36,7 @@ pub use query::{
     Anchor, Call, Counter, CudaCall, Edge, GpuStream, GpuTotals, GpuWork, Mark, Outcome, Process,
     Range, Step, Task, Thread, Tree, nanos,
 };
-pub use sink::{Sink, Stopped};
+pub use sink::{Repeat, Sink, Stopped};
 pub use stack::Stack;
 pub use symbols::{Symbol, Symbols};
 pub use tables::{

@@ -8,7 +8,11 @@ pub struct Symbol(u32);
 
 /// The distinct texts of a trace.
 #[derive(Clone, Debug, Default)]
-pub struct Symbols(IndexSet<Box<str>, foldhash::fast::RandomState>);
+pub struct Symbols {
+    texts: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    /// By the address of a text. Readers keep the names of fields in one place, so most are right.
+    guesses: [Symbol; 31],
+}
 
 /// The default domain's name. It is kept out of the table: comparing its dangling pointer makes
 /// some CPUs take a slow path in `memcmp`, which was an eighth of the time to read a trace.
@@ -38,15 +42,18 @@ impl Symbol {
 
 impl Symbols {
     /// The symbol of `text`, which is added if it is new.
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
         if text.is_empty() {
             return EMPTY;
         }
-        let index = match self.0.get_index_of(text) {
-            Some(index) => index,
-            None => self.0.insert_full(text.into()).0,
-        };
-        Symbol(index as u32)
+        let place = (text.as_ptr().addr() + text.len()) % 31;
+        if !self.is(self.guesses[place], text) {
+            let known = self.texts.get_index_of(text);
+            let index = known.unwrap_or_else(|| self.texts.insert_full(text.into()).0);
+            self.guesses[place] = Symbol(index as u32);
+        }
+        self.guesses[place]
     }
 
     /// The symbol of a text that is in another table.
@@ -68,6 +75,6 @@ impl Symbols {
     /// The text of `symbol`.
     #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
-        if symbol == EMPTY { "" } else { &self.0[symbol.0 as usize] }
+        if symbol == EMPTY { "" } else { &self.texts[symbol.0 as usize] }
     }
 }

@@ -39,15 +39,22 @@ pub struct Readable(pub Duration);
 
 impl fmt::Display for Readable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let nanos = self.0.as_nanos() as f64;
-        let (value, unit) = match nanos {
-            ..1e3 => return write!(f, "{} ns", self.0.subsec_nanos()),
-            ..999.5e3 => (nanos / 1e3, "µs"),
-            ..999.5e6 => (nanos / 1e6, "ms"),
-            _ => (nanos / 1e9, "s"),
+        let nanos = self.0.as_nanos();
+        let (one, unit): (u64, _) = match nanos {
+            ..1_000 => return write!(f, "{} ns", self.0.subsec_nanos()),
+            1_000..999_500 => (1_000, "µs"),
+            999_500..999_500_000 => (1_000_000, "ms"),
+            999_500_000..99_950_000_000 => (1_000_000_000, "s"),
+            _ => return write!(f, "{} s", (nanos + 500_000_000) / 1_000_000_000),
         };
-        let decimals = usize::from(value < 9.995) + usize::from(value < 99.95);
-        write!(f, "{value:.decimals$} {unit}")
+        let rounded = |parts: u64| (nanos as u64 * parts + one / 2) / one;
+        match (rounded(100), rounded(10)) {
+            (hundredths @ ..1_000, _) => {
+                write!(f, "{}.{:02} {unit}", hundredths / 100, hundredths % 100)
+            }
+            (_, tenths @ ..1_000) => write!(f, "{}.{} {unit}", tenths / 10, tenths % 10),
+            _ => write!(f, "{} {unit}", rounded(1)),
+        }
     }
 }
 

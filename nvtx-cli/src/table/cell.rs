@@ -1,5 +1,6 @@
 //! A value, as people read it and as programs do.
 
+use std::fmt;
 use std::time::Duration;
 
 use nvtx_analysis::{Group, PayloadSum};
@@ -44,31 +45,6 @@ impl Cell {
         matches!(self, Self::Text(..) | Self::Bar(_))
     }
 
-    /// Safe to print on a terminal.
-    pub(super) fn for_people(&self) -> String {
-        match *self {
-            Self::Empty => "-".to_owned(),
-            Self::Text(ref text, _) => Printable(text).to_string(),
-            Self::Id(id) => id.to_string(),
-            Self::Count(count) => grouped(count.to_string()),
-            Self::Median(count) => grouped(count.to_string()),
-            Self::Time(time) => Readable(time).to_string(),
-            Self::TimeChange([from, to]) if from == to => "0".to_owned(),
-            Self::TimeChange([from, to]) => {
-                format!("{}{}", if to > from { '+' } else { '-' }, Readable(from.abs_diff(to)))
-            }
-            Self::Share(share) => format!("{:.1}%", share * 100.0),
-            Self::Bar(share) => bar(share),
-            Self::PercentChange(percent) if percent.is_finite() => format!("{percent:+.1}%"),
-            Self::PercentChange(_) => "+∞%".to_owned(),
-            Self::Factor(factor) => format!("{factor:.1}×"),
-            Self::Amount(PayloadSum::Integer(sum), suffix) => prefixed(sum as f64, suffix),
-            Self::Amount(PayloadSum::Float(sum), suffix) => prefixed(sum, suffix),
-            Self::Tenths(value) => grouped(tenths(value)),
-            Self::Literal(ref text) => text.clone(),
-        }
-    }
-
     /// As a JSON number or `bool`, unless it is text, empty or not finite.
     pub(super) fn as_number(&self) -> Option<String> {
         let finite = |value: f64| value.is_finite().then(|| value.to_string());
@@ -87,6 +63,35 @@ impl Cell {
             Self::Median(value) | Self::Amount(PayloadSum::Float(value), _) => finite(value),
             Self::Tenths(value) => Some(tenths(value)),
             Self::Literal(ref text) => Some(text.clone()),
+        }
+    }
+}
+
+/// For people, and safe to print on a terminal.
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Empty => f.write_str("-"),
+            Self::Text(ref text, _) => Printable(text).fmt(f),
+            Self::Id(id) => id.fmt(f),
+            Self::Count(count) => f.write_str(&grouped(count.to_string())),
+            Self::Median(count) => f.write_str(&grouped(count.to_string())),
+            Self::Time(time) => Readable(time).fmt(f),
+            Self::TimeChange([from, to]) if from == to => f.write_str("0"),
+            Self::TimeChange([from, to]) => {
+                write!(f, "{}{}", if to > from { '+' } else { '-' }, Readable(from.abs_diff(to)))
+            }
+            Self::Share(share) => write!(f, "{:.1}%", share * 100.0),
+            Self::Bar(share) => f.write_str(&bar(share)),
+            Self::PercentChange(percent) if percent.is_finite() => write!(f, "{percent:+.1}%"),
+            Self::PercentChange(_) => f.write_str("+∞%"),
+            Self::Factor(factor) => write!(f, "{factor:.1}×"),
+            Self::Amount(PayloadSum::Integer(sum), suffix) => {
+                f.write_str(&prefixed(sum as f64, suffix))
+            }
+            Self::Amount(PayloadSum::Float(sum), suffix) => f.write_str(&prefixed(sum, suffix)),
+            Self::Tenths(value) => f.write_str(&grouped(tenths(value))),
+            Self::Literal(ref text) => f.write_str(text),
         }
     }
 }

@@ -8,8 +8,8 @@ use super::columns::{Column, Table};
 pub(super) fn print(out: &mut dyn Write, table: &Table<'_>) -> io::Result<()> {
     let shown = |cell: Cell| match cell {
         // A table is split into cells before all else, so a bar needs its escape even in code.
-        Cell::Text(..) => escape(&cell.for_people()).replace('|', r"\|"),
-        number => number.for_people(),
+        Cell::Text(..) => escape(&cell.to_string()).replace('|', r"\|"),
+        number => number.to_string(),
     };
     let mut line = |cells: Vec<String>| writeln!(out, "| {} |", cells.join(" | "));
     let title = |(place, column): (usize, &Column<'_>)| match Some(place) == table.group {

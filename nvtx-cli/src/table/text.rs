@@ -1,5 +1,6 @@
 //! Tables for a terminal.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use anstream::{AutoStream, ColorChoice};
@@ -14,19 +15,36 @@ const WIDEST: usize = 56;
 const GAP: usize = 2;
 
 pub(super) fn print(out: &mut dyn Write, table: &Table<'_>) -> io::Result<()> {
-    let titles = table.columns.iter().map(|column| Cell::from(&*column.name).for_people());
-    let mut widths: Vec<usize> = titles.clone().map(|title| title.width()).collect();
-    for row in 0..table.rows {
-        for (widest, cell) in widths.iter_mut().zip(table.row(row)) {
-            let width = Some(cell.for_people().width()).filter(|&width| width <= WIDEST);
-            *widest = width.unwrap_or(0).max(*widest);
-        }
-    }
+    let titles =
+        table.columns.iter().map(|column| (Cell::from(&*column.name), Some(Style::new().bold())));
+    let cells = (0..table.rows).flat_map(|row| table.row(row)).map(|cell| (cell, None));
     let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-    let layout = Layout { widths, is_text: table.text_columns(), coloured };
-    layout.line(out, titles.map(|title| (title, Style::new().bold())))?;
-    (0..table.rows).try_for_each(|row| {
-        layout.line(out, table.row(row).map(|cell| (cell.for_people(), style(&cell))))
+    // All cells, each with its length and its width.
+    let (mut text, mut sizes, mut widths) =
+        (String::new(), Vec::new(), vec![0; table.columns.len()]);
+    for (place, (cell, given)) in titles.chain(cells).enumerate() {
+        let start = text.len();
+        _ = write!(text, "{cell}");
+        let own = &text[start..];
+        let width = if own.is_ascii() { own.len() } else { own.width() };
+        if width <= WIDEST || given.is_some() {
+            let widest = &mut widths[place % table.columns.len()];
+            *widest = width.max(*widest);
+        }
+        if coloured && start < text.len() {
+            let (style, own) = (given.unwrap_or_else(|| style(&cell)), text.split_off(start));
+            _ = write!(text, "{style}{own}{style:#}");
+        }
+        sizes.push([text.len() - start, width].map(|size| size as u32));
+    }
+    let (layout, mut rest) = (Layout { widths, is_text: table.text_columns() }, &*text);
+    sizes.chunks(table.columns.len()).try_for_each(|row| {
+        let cells = row.iter().map(|&[len, width]| {
+            let own;
+            (own, rest) = rest.split_at(len as usize);
+            (own, width as usize)
+        });
+        layout.line(out, cells)
     })
 }
 
@@ -42,20 +60,18 @@ fn style(cell: &Cell) -> Style {
 struct Layout {
     widths: Vec<usize>,
     is_text: Vec<bool>,
-    coloured: bool,
 }
 
 impl Layout {
-    fn line(
+    fn line<'a>(
         &self,
         out: &mut dyn Write,
-        cells: impl Iterator<Item = (String, Style)>,
+        cells: impl Iterator<Item = (&'a str, usize)>,
     ) -> io::Result<()> {
         let mut line = Vec::with_capacity(256);
         // Where the cursor is, and where the next column begins.
         let (mut cursor, mut left) = (0, 0);
-        for ((text, style), (&room, &is_text)) in cells.zip(self.widths.iter().zip(&self.is_text)) {
-            let width = text.width();
+        for ((text, width), (&room, &is_text)) in cells.zip(self.widths.iter().zip(&self.is_text)) {
             let start = if is_text { left } else { left + room.saturating_sub(width) };
             left += room + GAP;
             if text.is_empty() {
@@ -66,11 +82,7 @@ impl Layout {
                 cursor = 0;
             }
             line.resize(line.len() + start - cursor, b' ');
-            if self.coloured {
-                write!(line, "{style}{text}{style:#}")?;
-            } else {
-                line.extend_from_slice(text.as_bytes());
-            }
+            line.extend_from_slice(text.as_bytes());
             cursor = start + width;
         }
         line.push(b'\n');

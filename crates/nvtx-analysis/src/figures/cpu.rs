@@ -21,7 +21,7 @@ impl CpuTally {
             .map_or(if range.lacks_polls() { Self::Empty } else { Self::Unknown }, Self::Known)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, term: impl FnOnce() -> Option<CpuTime>) {
         let sum = match *self {
             Self::Empty => term(),

@@ -42,7 +42,7 @@ impl Tally {
     }
 
     /// Adds all of a closed range but its times.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count(&mut self, range: Range<'_>) {
         if let Some(line) = range.line()
             && self.location.as_ref().is_none_or(|&(first, ..)| range.nanos().0 < first)
@@ -68,7 +68,7 @@ impl Tally {
     }
 
     /// Adds the times of a range that lasted `wall` nanoseconds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn time(&mut self, wall: u64, share: Share) {
         let [nanos, inclusive, exclusive] = share.times(wall);
         self.durations.push(nanos);

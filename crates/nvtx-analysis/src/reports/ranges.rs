@@ -1,5 +1,7 @@
 //! Ranges summed up by site.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 use indexmap::map::Entry;
 use nvtx_model::{Ending, GpuTotals, Range, Seam, Timeline};
@@ -115,7 +117,8 @@ impl RangeTally {
         let mut rows: Vec<RangeStats> =
             self.rows.into_iter().map(|(key, tally)| tally.finish(key)).collect();
         rows.retain(|row| row.durations.count() + row.unclosed > 0);
-        rows.sort_unstable_by(|a, b| b.inclusive.cmp(&a.inclusive).then_with(|| a.key.cmp(&b.key)));
+        // A row is large, and this moves each only once.
+        rows.sort_by_cached_key(|row| (Reverse(row.inclusive), row.key.clone()));
         RangeReport { rows, lost: self.lost, is_cut_off: self.is_cut_off, failure: self.failure }
     }
 }

@@ -60,14 +60,7 @@ pub(super) fn for_each_share<'t>(
     mut visit: impl FnMut(Range<'t>, usize, Share),
 ) {
     let recursion = async_nesting::recursion(timeline, &mut row_of);
-    let (mut open, mut stretches) = (OpenRows::default(), Stretches::default());
-    let mut hints = vec![0; timeline.threads().len()];
-    let mut cover = |share: &mut Share, range: Range<'t>, row: usize, start: u64, end: u64| {
-        let thread = range.thread().position();
-        let new = open.cover(row, thread, start, end);
-        share.repeated += end - start - new;
-        share.cpu.add(|| range.cpu_within(end - new, end, &mut hints[thread]));
-    };
+    let (mut open, mut stretches) = (OpenRows::new(timeline), Stretches::default());
     // A range that was stolen from is several stretches, and its share is known only after the last.
     let mut broken: IndexMap<Range<'t>, (usize, Share), RandomState> = IndexMap::default();
     for range in timeline.ranges() {
@@ -87,7 +80,7 @@ pub(super) fn for_each_share<'t>(
         } else if let Some((start, end)) = here {
             stretches.flush(start, |place, start, end| {
                 let (&range, (row, share)) = broken.get_index_mut(place).expect("it was put there");
-                cover(share, range, *row, start, end);
+                open.share(share, range, *row, start, end);
             });
             share.stolen = stretches.split(broken.len(), range);
             share.awaited = range.seam().map_or(0, |_| nanos(range.awaited()));
@@ -95,13 +88,13 @@ pub(super) fn for_each_share<'t>(
                 broken.insert(range, (row, share));
                 continue;
             }
-            cover(&mut share, range, row, start, end);
+            open.share(&mut share, range, row, start, end);
         }
         visit(range, row, share);
     }
     stretches.flush(u64::MAX, |place, start, end| {
         let (&range, (row, share)) = broken.get_index_mut(place).expect("it was put there");
-        cover(share, range, *row, start, end);
+        open.share(share, range, *row, start, end);
     });
     broken.into_iter().for_each(|(range, (row, share))| visit(range, row, share));
 }
@@ -141,23 +134,38 @@ impl Shares {
 }
 
 /// How far each row's ranges reach on each thread, for as long as that can still matter.
-#[derive(Debug, Default)]
 struct OpenRows {
     covers: HashMap<(usize, usize), Cover<u64>>,
     prune_above: usize,
     /// The same for the first rows and threads, where nearly all ranges are.
     first: Vec<Cover<u64>>,
+    /// For each thread, where its CPU clock was read last.
+    hints: Vec<usize>,
 }
 
 /// How many rows, and how many threads, those are.
 const FIRST: usize = 128;
 
 impl OpenRows {
+    fn new(timeline: &Timeline) -> Self {
+        let threads = timeline.threads().len();
+        let first = vec![Cover::starting_at(0); FIRST * threads.min(FIRST)];
+        Self { covers: HashMap::default(), prune_above: 0, first, hints: vec![0; threads] }
+    }
+
+    /// Adds a stretch of a range to its share.
+    #[inline(always)]
+    fn share(&mut self, share: &mut Share, range: Range<'_>, row: usize, start: u64, end: u64) {
+        let thread = range.thread().position();
+        let new = self.cover(row, thread, start, end);
+        share.repeated += end - start - new;
+        share.cpu.add(|| range.cpu_within(end - new, end, &mut self.hints[thread]));
+    }
+
     /// The part of a range that is new for its row and thread. Ranges must come in order of start.
     #[inline]
     fn cover(&mut self, row: usize, thread: usize, start: u64, end: u64) -> u64 {
         if row < FIRST && thread < FIRST {
-            self.first.resize(FIRST * FIRST, Cover::starting_at(0));
             return self.first[thread * FIRST + row].add(start, end);
         }
         if let Some(cover) = self.covers.get_mut(&(row, thread)) {

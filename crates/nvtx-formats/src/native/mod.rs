@@ -3,6 +3,7 @@
 
 mod bytes;
 mod names;
+mod repeats;
 mod scale;
 mod v1;
 mod v2;

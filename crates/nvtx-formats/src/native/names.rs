@@ -2,6 +2,8 @@
 
 use foldhash::HashMap;
 
+use super::repeats::Repeats;
+
 /// Ids count up from 1, so the first ones index a table. A file may claim any, so the rest do not.
 #[derive(Debug)]
 pub(super) struct ById<T> {
@@ -41,13 +43,20 @@ impl<T> ById<T> {
 pub(super) struct Names {
     domains: ById<Box<str>>,
     pub(super) strings: ById<Box<str>>,
+    pub(super) repeats: Repeats,
 }
 
 impl Names {
     /// Events name their domains, and one that was created with no name is not the default one.
     pub(super) fn define_domain(&mut self, id: u32, name: &str) {
+        self.repeats.note_definition();
         self.domains
             .insert(id, if name.is_empty() { nvtx_model::UNNAMED_DOMAIN } else { name }.into());
+    }
+
+    pub(super) fn define_string(&mut self, id: u32, text: &str) {
+        self.repeats.note_definition();
+        self.strings.insert(id, text.into());
     }
 
     #[inline]

@@ -30,6 +30,16 @@ impl Scale {
         (ticks >= self.start).then(|| self.nanos(ticks))
     }
 
+    /// The last tick before `time`; `None` if there is none.
+    pub(super) fn last_before(self, time: u64) -> Option<u64> {
+        let ticks = ((u128::from(time) << 32).checked_sub(1)?).checked_div(self.rate.into());
+        Some(
+            ticks
+                .and_then(|ticks| ticks.try_into().ok())
+                .map_or(u64::MAX, |ticks| self.start.saturating_add(ticks)),
+        )
+    }
+
     #[inline]
     pub(super) fn nanos(self, ticks: u64) -> u64 {
         let nanos = (u128::from(ticks.saturating_sub(self.start)) * u128::from(self.rate)) >> 32;

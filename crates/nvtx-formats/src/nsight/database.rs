@@ -133,42 +133,42 @@ pub(super) struct Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn integer(self) -> Result<Option<i64>, Problem> {
-        self.value()?.as_i64_or_null().map_err(|_| self.wrong_type())
+        self.value().as_i64_or_null().map_err(|_| self.wrong_type())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn required(self) -> Result<i64, Problem> {
         self.integer()?.ok_or_else(|| self.wrong_type())
     }
 
     /// A `u64` is stored as the `i64` with the same bits, and 0 often as NULL.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bits(self) -> Result<u64, Problem> {
         Ok(self.integer()?.unwrap_or(0).cast_unsigned())
     }
 
     /// A `globalTid` or `globalPid`. The bits above the process's id are not zero.
-    #[inline]
+    #[inline(always)]
     pub(super) fn thread(self) -> Result<ThreadId, Problem> {
         let global = self.bits()?;
         let [pid, tid] = [global >> 24, global].map(|id| (id & 0xFF_FFFF) as u32);
         Ok(ThreadId { pid, tid })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn real(self) -> Result<Option<f64>, Problem> {
-        self.value()?.as_f64_or_null().map_err(|_| self.wrong_type())
+        self.value().as_f64_or_null().map_err(|_| self.wrong_type())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bytes(self) -> Result<&'a [u8], Problem> {
-        Ok(self.value()?.as_bytes_or_null().map_err(|_| self.wrong_type())?.unwrap_or_default())
+        Ok(self.value().as_bytes_or_null().map_err(|_| self.wrong_type())?.unwrap_or_default())
     }
 
     /// Nsight stores a program's bytes as they are, UTF-8 or not.
-    #[inline]
+    #[inline(always)]
     pub(super) fn text(self) -> Result<Cow<'a, str>, Problem> {
         let bytes = self.bytes()?;
         let text =
@@ -177,9 +177,10 @@ impl<'a> Cell<'a> {
         Ok(text)
     }
 
-    #[inline]
-    fn value(self) -> Result<ValueRef<'a>, Problem> {
-        Ok(self.row.get_ref(self.column)?)
+    #[inline(always)]
+    fn value(self) -> ValueRef<'a> {
+        // A query has as many columns as its caller has cells.
+        self.row.get_ref_unwrap(self.column)
     }
 
     #[cold]

@@ -99,21 +99,20 @@ impl<'a> Row<'a> {
             data,
             payloads @ ..,
         ] = *cells;
-        let [uint64, int64, double, uint32, int32, float] = payloads;
-        let integer = |cell: Cell<'_>, payload_type| {
-            Ok::<_, Problem>(
-                cell.integer()?
+        let mut payload = None;
+        // They are in the order of NVTX's types.
+        for (cell, payload_type) in payloads.into_iter().zip(1..) {
+            payload = match payload_type {
+                3 => cell.real()?.map(Payload::F64),
+                6 => cell.real()?.map(|value| Payload::F32(value as f32)),
+                _ => cell
+                    .integer()?
                     .and_then(|bits| Payload::from_raw(payload_type, bits.cast_unsigned())),
-            )
-        };
-        let integer = integer(uint64, 1)?
-            .or(integer(int64, 2)?)
-            .or(integer(uint32, 4)?)
-            .or(integer(int32, 5)?);
-        let real = double
-            .real()?
-            .map(Payload::F64)
-            .or(float.real()?.map(|value| Payload::F32(value as f32)));
+            };
+            if payload.is_some() {
+                break;
+            }
+        }
         let thread = thread.thread()?;
         Ok(Self {
             id,
@@ -127,7 +126,7 @@ impl<'a> Row<'a> {
             text_id: text_id.integer()?,
             category: category.bits()? as u32,
             color: color.integer()?.map(|argb| Color::from_argb(argb as u32)),
-            payload: integer.or(real),
+            payload,
             data: data.bytes()?,
         })
     }

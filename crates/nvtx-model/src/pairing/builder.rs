@@ -10,7 +10,7 @@ use super::threads::Threads;
 use super::tracks::Tracks;
 use crate::event::{Attributes, Event, EventKind, RangeKind, ThreadId};
 use crate::intervals::{Point, Spans, Step};
-use crate::sink::{Sink, Stopped};
+use crate::sink::{Repeat, Sink, Stopped};
 use crate::tables::{EdgeRow, LIMIT, OPEN, SpanId, Timeline};
 
 /// Turns NVTX calls and intervals into a [`Timeline`].
@@ -26,6 +26,18 @@ impl Sink for TimelineBuilder {
     #[inline]
     fn event(&mut self, event: Event<&str>) -> Result<(), Stopped> {
         self.add(&event);
+        Ok(())
+    }
+
+    #[inline]
+    fn repeat<'a>(
+        &mut self,
+        call: Repeat,
+        kind: &dyn Fn() -> EventKind<&'a str>,
+    ) -> Result<(), Stopped> {
+        if !self.is_full() && !self.threads.repeat(&call, kind) {
+            self.add(&Event::new(call.time, call.thread, kind()));
+        }
         Ok(())
     }
 

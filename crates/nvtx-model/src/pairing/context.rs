@@ -5,7 +5,7 @@ use nvtx_protocol::link;
 use crate::event::ThreadId;
 use crate::stack::Stack;
 use crate::symbols::Symbol;
-use crate::tables::{CallId, Id, OPEN, RunRow, SpanId, SpanRow, TrackId, ids};
+use crate::tables::{CallId, Id, OPEN, RunRow, SiteId, SpanId, SpanRow, TrackId, ids};
 
 ids!(JobId => Job, RunId => Run, LayerId => Layer);
 
@@ -115,6 +115,18 @@ pub(super) enum Previous {
         span: SpanId,
         is_guard: bool,
     },
+}
+
+/// What the texts of a call came to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) enum Meaning {
+    #[default]
+    Unknown,
+    Push(SiteId, Symbol),
+    Pop(Symbol),
+    Mark(SiteId),
+    /// With the copy of the runtime.
+    Link(link::Link, u32),
 }
 
 #[derive(Debug)]

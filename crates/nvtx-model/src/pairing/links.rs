@@ -5,13 +5,11 @@ use foldhash::{HashMap, HashSet};
 use nvtx_protocol::link::{self, Link};
 
 use super::context::*;
+use super::ids::{ByKey, Key, Origin};
 use super::late::{Late, Target};
 use crate::event::{LinkMark, ThreadId, Value, reserved};
 use crate::symbols::Symbols;
 use crate::tables::{CallId, CallRow, Field, Id, OPEN, RunRow, Seams, SpanId, SpanRow, Timeline};
-
-/// A process and a copy of the runtime in it. Indices and ids are unique within one.
-pub(super) type Origin = (u32, u32);
 
 /// What an event is about.
 #[derive(Clone, Copy, Debug)]
@@ -59,12 +57,12 @@ pub(super) struct Links {
     pub closing: HashMap<ThreadId, Vec<Field>>,
     /// The runs that are in other parts of the trace too.
     pub seams: Seams<RunId>,
-    pub call_ids: HashMap<(Origin, u32), CallId>,
-    pub job_ids: HashMap<(Origin, link::Id), JobId>,
+    pub call_ids: ByKey<CallId>,
+    pub job_ids: ByKey<JobId>,
     pub capture_numbers: HashMap<Origin, u32>,
     /// What was looked up last, and is most often wanted next.
-    last_call: Option<((Origin, u32), CallId)>,
-    last_job: Option<((Origin, link::Id), JobId)>,
+    last_call: Option<(Key, CallId)>,
+    last_job: Option<(Key, JobId)>,
 }
 
 /// The number in the field called `name`.
@@ -265,7 +263,7 @@ impl Links {
     }
 
     fn call(&mut self, calls: &mut Vec<CallRow>, origin: Origin, number: u32) -> Option<CallId> {
-        let key = (origin, number);
+        let key = Key(origin, link::Id(number.into()));
         if let Some((_, call)) = self.last_call.filter(|last| last.0 == key) {
             return Some(call);
         }
@@ -277,7 +275,7 @@ impl Links {
     }
 
     fn job(&mut self, calls: &mut Vec<CallRow>, origin: Origin, id: link::Id) -> JobId {
-        let (key, next) = ((origin, id), JobId::new(self.jobs.len()));
+        let (key, next) = (Key(origin, id), JobId::new(self.jobs.len()));
         if let Some((_, job)) = self.last_job.filter(|last| last.0 == key) {
             return job;
         }

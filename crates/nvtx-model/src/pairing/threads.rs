@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 use nvtx_protocol::link::{self, Link};
 
-use super::context::{Closer, Context, Previous, Scope, ThreadState};
+use super::context::{Closer, Context, Meaning, Previous, Scope, ThreadState};
 use super::late::Target;
 use super::links::{Links, Subject, number_in};
 use super::sites::Sites;
 use crate::event::{Attributes, LinkMark, ThreadId, reserved};
-use crate::symbols::Symbol;
-use crate::tables::{Field, Id, OPEN, Shape, SpanId, SpanRow, ThreadRow, Timeline, TrackId};
+use crate::tables::{
+    Field, Id, OPEN, Shape, SiteId, SpanId, SpanRow, ThreadRow, Timeline, TrackId,
+};
 
 /// The half of a start/end range that was seen first. Threads come in any order, so either can be.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +40,13 @@ pub(super) struct Threads {
     /// The place of the state that was used last.
     latest: usize,
     pub halves: HashMap<(u32, u64), Half>,
+    /// By the numbers that the reader gave to calls.
+    pub meanings: Vec<Meaning>,
+}
+
+#[inline]
+fn bits_of(attributes: &Attributes<&str>) -> u64 {
+    attributes.payload.map_or(0, |payload| payload.to_raw().1)
 }
 
 impl Threads {
@@ -73,22 +81,16 @@ impl Threads {
         Some(&mut self.states[self.tracks.get(&id)?.get()])
     }
 
-    /// Returns the new span, and its domain.
+    /// `bits` are those of its payload.
     #[inline(always)]
-    fn add_span(
-        &mut self,
-        thread: usize,
-        attributes: &Attributes<&str>,
-        shape: Shape,
-    ) -> (SpanId, Symbol) {
-        let (site, domain) = self.sites.find_or_add(attributes, shape, &mut self.timeline.symbols);
+    fn add_span(&mut self, thread: usize, site: SiteId, bits: u64, is_mark: bool) -> SpanId {
         let state = &self.states[thread];
         let Context { scope, call, .. } = state.context();
         let row = SpanRow {
             start: state.now,
-            end: if shape == Shape::Mark { state.now } else { OPEN },
+            end: if is_mark { state.now } else { OPEN },
             innermost: 0,
-            word: attributes.payload.map_or(0, |payload| payload.to_raw().1),
+            word: bits,
             site,
             track: state.track,
             parent: if let Scope::Span(parent) = scope { Some(parent) } else { None },
@@ -101,7 +103,7 @@ impl Threads {
         if !self.fields.is_empty() {
             self.give_fields(thread, span);
         }
-        (span, domain)
+        span
     }
 
     fn give_fields(&mut self, thread: usize, span: SpanId) {
@@ -119,8 +121,21 @@ impl Threads {
         attributes: &Attributes<&str>,
         closer: Option<Closer>,
     ) -> SpanId {
-        let (span, domain) = self.add_span(thread, attributes, Shape::PushPop);
-        let (closer, thread) = (closer.unwrap_or(Closer::Pop(domain)), &mut self.states[thread]);
+        let (site, domain) =
+            self.sites.find_or_add(attributes, Shape::PushPop, &mut self.timeline.symbols);
+        self.open_at(thread, site, bits_of(attributes), closer.unwrap_or(Closer::Pop(domain)))
+    }
+
+    #[inline(always)]
+    pub(super) fn open_at(
+        &mut self,
+        thread: usize,
+        site: SiteId,
+        bits: u64,
+        closer: Closer,
+    ) -> SpanId {
+        let span = self.add_span(thread, site, bits, false);
+        let thread = &mut self.states[thread];
         if let Previous::Entered(run) = thread.previous {
             self.links.runs[run].row.span = Some(span);
         }
@@ -162,7 +177,7 @@ impl Threads {
         self.close(thread, Closer::Pop(domain))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn close(&mut self, thread: usize, closer: Closer) -> Option<SpanId> {
         let state = &mut self.states[thread];
         state.credit_innermost(&mut self.timeline.spans);
@@ -226,7 +241,9 @@ impl Threads {
         id: u64,
         attributes: &Attributes<&str>,
     ) -> SpanId {
-        let (span, _) = self.add_span(thread, attributes, Shape::StartEnd);
+        let (site, _) =
+            self.sites.find_or_add(attributes, Shape::StartEnd, &mut self.timeline.symbols);
+        let span = self.add_span(thread, site, bits_of(attributes), false);
         let state = &mut self.states[thread];
         state.previous = Previous::Opened(span, state.context());
         let pid = state.id.pid;
@@ -282,11 +299,22 @@ impl Threads {
     #[inline]
     pub(super) fn mark(&mut self, thread: usize, attributes: &Attributes<&str>) -> Subject {
         if attributes.domain != link::DOMAIN {
-            let (span, _) = self.add_span(thread, attributes, Shape::Mark);
-            self.states[thread].previous = Previous::Marked(span);
-            return Subject::Span(span);
+            let (site, _) =
+                self.sites.find_or_add(attributes, Shape::Mark, &mut self.timeline.symbols);
+            return Subject::Span(self.mark_at(thread, site, bits_of(attributes)));
         }
-        let Some(mark) = LinkMark::of(attributes) else { return Subject::Here };
+        LinkMark::of(attributes).map_or(Subject::Here, |mark| self.link(thread, mark))
+    }
+
+    #[inline]
+    pub(super) fn mark_at(&mut self, thread: usize, site: SiteId, bits: u64) -> SpanId {
+        let span = self.add_span(thread, site, bits, true);
+        self.states[thread].previous = Previous::Marked(span);
+        span
+    }
+
+    #[inline]
+    pub(super) fn link(&mut self, thread: usize, mark: LinkMark<'_>) -> Subject {
         let subject =
             self.links.follow(mark, &self.fields, &mut self.states[thread], &mut self.timeline);
         if let (Link::Opened, Subject::Span(span)) = (mark.link, subject) {

@@ -38,7 +38,7 @@ macro_rules! fields {
     ($view:ident) => {
         impl<'a> $view<'a> {
             fn schema(self) -> Option<&'a Schema> {
-                self.site().schema.map(|schema| &self.timeline.schemas[schema])
+                self.site.schema.map(|schema| &self.timeline.schemas[schema])
             }
 
             /// Its fields with their latest values, in the order in which they were first given.
@@ -49,8 +49,8 @@ macro_rules! fields {
             pub(super) fn all_fields(
                 self,
             ) -> impl Iterator<Item = (&'a str, Value<&'a str>)> + Clone {
-                let (timeline, first) = (self.timeline, self.row().word as usize);
-                let schema = self.schema().filter(|_| self.site().has_fields).into_iter();
+                let (timeline, first) = (self.timeline, self.row.word as usize);
+                let schema = self.schema().filter(|_| self.site.has_fields).into_iter();
                 let fields =
                     schema.flat_map(move |schema| schema.decode(&timeline.values[first + 1..]));
                 let text = move |&symbol: &_| timeline.symbols.text(symbol);
@@ -67,19 +67,19 @@ macro_rules! fields {
             #[must_use]
             pub fn template(self) -> Option<&'a str> {
                 let template = self.schema()?.template;
-                self.timeline.symbols.given(template).filter(|_| template != self.site().name)
+                self.timeline.symbols.given(template).filter(|_| template != self.site.name)
             }
 
             /// The source file of its annotation.
             #[must_use]
             pub fn file(self) -> Option<&'a str> {
-                self.timeline.symbols.given(self.site().file)
+                self.timeline.symbols.given(self.site.file)
             }
 
             /// The line of its annotation.
             #[must_use]
             pub fn line(self) -> Option<u32> {
-                Some(self.site().line).filter(|&line| line != 0)
+                Some(self.site.line).filter(|&line| line != 0)
             }
         }
     };
@@ -93,7 +93,7 @@ impl Range<'_> {
     #[must_use]
     #[inline]
     pub fn outcome(self) -> Option<Outcome> {
-        let word = self.site().has_fields.then(|| self.field(reserved::OUTCOME))??.as_str()?;
+        let word = self.site.has_fields.then(|| self.field(reserved::OUTCOME))??.as_str()?;
         [Outcome::Error, Outcome::Panic, Outcome::Cancelled]
             .into_iter()
             .find(|outcome| outcome.word() == word)

@@ -7,51 +7,41 @@ use nvtx_protocol::Payload;
 
 use super::views::{Call, Mark, Range, Task, Thread};
 use crate::event::{Color, RangeKind};
-use crate::tables::{Id, OPEN, Shape, SiteRow, SpanRow, look_up};
+use crate::tables::{Id, OPEN, Shape, SpanRow, look_up};
 
 /// What ranges and marks both have.
 macro_rules! attributes {
     ($view:ident) => {
         impl<'a> $view<'a> {
-            #[inline]
-            pub(super) fn row(self) -> &'a SpanRow {
-                &self.timeline.spans[self.row_id]
-            }
-
-            #[inline]
-            pub(super) fn site(self) -> &'a SiteRow {
-                self.timeline.site_of(self.row_id)
-            }
-
             /// The name; empty if it was given none.
             #[must_use]
             pub fn name(self) -> &'a str {
-                self.timeline.symbols.text(self.site().name)
+                self.timeline.symbols.text(self.site.name)
             }
 
             /// The domain's name; empty for NVTX's default domain.
             #[must_use]
             pub fn domain(self) -> &'a str {
-                self.timeline.symbols.text(self.site().domain)
+                self.timeline.symbols.text(self.site.domain)
             }
 
             /// The payload.
             #[must_use]
             #[inline]
             pub fn payload(self) -> Option<Payload> {
-                self.row().payload(self.site(), &self.timeline.values)
+                self.row.payload(self.site, &self.timeline.values)
             }
 
             /// The colour.
             #[must_use]
             pub fn color(self) -> Option<Color> {
-                self.site().color
+                self.site.color
             }
 
             /// The category's name, if it has a category and that was named.
             #[must_use]
             pub fn category(self) -> Option<&'a str> {
-                let (domain, number) = (self.site().domain, self.category_number()?);
+                let (domain, number) = (self.site.domain, self.category_number()?);
                 let names = &self.timeline.category_names;
                 let own = names.get(&(Some(self.thread().id().pid), domain, number));
                 let name = own.or_else(|| names.get(&(None, domain, number)))?;
@@ -61,14 +51,14 @@ macro_rules! attributes {
             /// The category's number in the domain.
             #[must_use]
             pub fn category_number(self) -> Option<u32> {
-                Some(self.site().category).filter(|&number| number != 0)
+                Some(self.site.category).filter(|&number| number != 0)
             }
 
             /// The thread on which it began.
             #[must_use]
             #[inline]
             pub fn thread(self) -> Thread<'a> {
-                Thread::new(self.timeline, self.row().track)
+                Thread::new(self.timeline, self.row.track)
             }
 
             /// The range that it belongs inside.
@@ -79,7 +69,7 @@ macro_rules! attributes {
             #[must_use]
             #[inline]
             pub fn parent(self) -> Option<Range<'a>> {
-                self.row().parent.map(|parent| Range::new(self.timeline, parent))
+                self.row.parent.map(|parent| Range::new(self.timeline, parent))
             }
 
             /// Its parent, that one's parent, and so on.
@@ -90,7 +80,7 @@ macro_rules! attributes {
             /// The innermost call that it is part of. For a call's own range, that call.
             #[must_use]
             pub fn call(self) -> Option<Call<'a>> {
-                self.row().call.map(|call| Call::new(self.timeline, call))
+                self.row.call.map(|call| Call::new(self.timeline, call))
             }
 
             /// A number shared by all with the same domain, name, category, colour and kind. These
@@ -98,7 +88,7 @@ macro_rules! attributes {
             #[doc(hidden)]
             #[inline]
             pub fn site_position(self) -> usize {
-                self.row().site.get()
+                self.row.site.get()
             }
         }
     };
@@ -112,7 +102,7 @@ impl<'a> Range<'a> {
     #[must_use]
     #[inline]
     pub fn kind(self) -> RangeKind {
-        match self.site().shape {
+        match self.site.shape {
             Shape::StartEnd => RangeKind::StartEnd,
             Shape::PushPop | Shape::Mark => RangeKind::PushPop,
         }
@@ -122,21 +112,21 @@ impl<'a> Range<'a> {
     #[must_use]
     #[inline]
     pub fn start(self) -> Duration {
-        Duration::from_nanos(self.row().start)
+        Duration::from_nanos(self.row.start)
     }
 
     /// When it closed; `None` if it was still open at the end of the trace.
     #[must_use]
     #[inline]
     pub fn end(self) -> Option<Duration> {
-        (self.row().end != OPEN).then(|| Duration::from_nanos(self.row().end))
+        (self.row.end != OPEN).then(|| Duration::from_nanos(self.row.end))
     }
 
     /// Its start and end, for loops over every range: making a `Duration` takes a division.
     #[doc(hidden)]
     #[inline]
     pub fn nanos(self) -> (u64, Option<u64>) {
-        let SpanRow { start, end, .. } = *self.row();
+        let SpanRow { start, end, .. } = *self.row;
         (start, (end != OPEN).then_some(end))
     }
 
@@ -144,7 +134,7 @@ impl<'a> Range<'a> {
     #[doc(hidden)]
     #[inline]
     pub fn innermost_nanos(self) -> u64 {
-        self.row().innermost
+        self.row.innermost
     }
 
     /// The time from its start to its end; `None` if it never closed.
@@ -157,7 +147,7 @@ impl<'a> Range<'a> {
     #[must_use]
     #[inline]
     pub fn is_cut_short(self) -> bool {
-        self.site().is_cut_short
+        self.site.is_cut_short
     }
 
     /// For how long it and `other` were both open. One that never closed lasts to the trace's end.
@@ -181,7 +171,7 @@ impl<'a> Range<'a> {
     #[doc(hidden)]
     #[inline]
     pub fn is_task(self) -> bool {
-        self.site().is_task
+        self.site.is_task
     }
 
     /// The task that it shows a run or poll of.
@@ -189,7 +179,7 @@ impl<'a> Range<'a> {
     #[inline]
     pub fn task(self) -> Option<Task<'a>> {
         let task =
-            self.site().is_task.then(|| look_up(&self.timeline.task_of_span, self.row_id))??;
+            self.site.is_task.then(|| look_up(&self.timeline.task_of_span, self.row_id))??;
         Some(Task::new(self.timeline, task))
     }
 
@@ -204,7 +194,7 @@ impl<'a> Range<'a> {
     #[inline]
     #[doc(hidden)]
     pub fn is_further_poll(self) -> bool {
-        self.site().is_later_poll || self.is_poll() && self.row().parent.is_some()
+        self.site.is_later_poll || self.is_poll() && self.row.parent.is_some()
     }
 
     /// Its end or, if it shows a task, the task's, which may be many polls later.
@@ -216,14 +206,14 @@ impl<'a> Range<'a> {
     #[inline]
     #[doc(hidden)]
     pub fn own_payload(self) -> Option<Payload> {
-        self.payload().filter(|_| !self.site().has_default_payload)
+        self.payload().filter(|_| !self.site.has_default_payload)
     }
 
     /// Whether it is one poll of its parent, an async function annotated with `polls`.
     #[must_use]
     #[inline]
     pub fn is_poll(self) -> bool {
-        self.site().is_poll
+        self.site.is_poll
     }
 }
 
@@ -237,7 +227,7 @@ impl<'a> Mark<'a> {
     /// When it was made.
     #[must_use]
     pub fn time(self) -> Duration {
-        Duration::from_nanos(self.row().start)
+        Duration::from_nanos(self.row.start)
     }
 }
 

@@ -41,7 +41,7 @@ impl Range<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn seam(self) -> Option<Seam> {
-        self.site().has_seam.then(|| self.timeline.window.spans.of(self.row_id))?
+        self.site.has_seam.then(|| self.timeline.window.spans.of(self.row_id))?
     }
 
     /// Whether it counts in a later part.
@@ -55,7 +55,7 @@ impl Range<'_> {
     #[doc(hidden)]
     #[inline]
     pub fn is_foreseen(self) -> bool {
-        self.row().start >= self.timeline.window.to
+        self.row.start >= self.timeline.window.to
     }
 
     /// The times that this part has of it; `None` if there are none, or it never closed.

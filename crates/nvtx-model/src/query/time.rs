@@ -29,23 +29,23 @@ impl<'a> Range<'a> {
     #[doc(hidden)]
     #[inline]
     pub fn may_be_stolen_from(self) -> bool {
-        !self.timeline.thefts.is_empty() && self.row().call.is_some()
+        !self.timeline.thefts.is_empty() && self.row.call.is_some()
     }
 
     /// The intervals of its [`stolen`](Self::stolen) time, in order.
     #[doc(hidden)]
     #[inline]
     pub fn thefts(self) -> impl Iterator<Item = (u64, u64)> + Clone {
-        self.thefts_between(self.row().start, self.row().end)
+        self.thefts_between(self.row.start, self.row.end)
     }
 
     /// Those of them that lie between two times.
     #[doc(hidden)]
     #[inline]
     pub fn thefts_between(self, start: u64, end: u64) -> impl Iterator<Item = (u64, u64)> + Clone {
-        let SpanRow { track, call, .. } = *self.row();
-        let end = end.min(self.row().end);
-        let call = call.filter(|_| self.site().shape == Shape::PushPop);
+        let SpanRow { track, call, .. } = *self.row;
+        let end = end.min(self.row.end);
+        let call = call.filter(|_| self.site.shape == Shape::PushPop);
         self.timeline.thefts_in(track, call, start, end)
     }
 
@@ -69,7 +69,7 @@ impl<'a> Range<'a> {
     }
 
     fn own_and_awaited(self) -> (u64, u64) {
-        let SpanRow { start, end, innermost, .. } = *self.row();
+        let SpanRow { start, end, innermost, .. } = *self.row;
         if self.kind() == RangeKind::PushPop {
             return (innermost, look_up(&self.timeline.awaited, self.row_id).unwrap_or(0));
         }
@@ -89,7 +89,7 @@ impl<'a> Range<'a> {
                 - intervals.iter().map(|&(from, to)| cover.add(from, to.min(end))).sum::<u64>()
         };
         let mut intervals =
-            Vec::from_iter(inside.iter().map(|range| (range.row().start, range.row().end)));
+            Vec::from_iter(inside.iter().map(|range| (range.row.start, range.row.end)));
         let alone = uncovered(&mut intervals);
         let tasks =
             inside.iter().filter(|range| !range.is_further_poll()).filter_map(|range| range.task());
@@ -134,7 +134,7 @@ impl<'a> Range<'a> {
     /// Both of those.
     #[doc(hidden)]
     pub fn cpu(self) -> Option<CpuTime> {
-        let SpanRow { start, end, .. } = *self.row();
+        let SpanRow { start, end, .. } = *self.row;
         let (window, mut hint) = (&self.timeline.window, 0);
         if end == OPEN {
             return None;
@@ -163,7 +163,7 @@ impl<'a> Range<'a> {
     #[inline]
     pub fn cpu_within(self, start: u64, end: u64, hint: &mut usize) -> Option<CpuTime> {
         if let Some(given) = self.given_cpu() {
-            let share = match self.row().end - self.row().start {
+            let share = match self.row.end - self.row.start {
                 0 => 1.0,
                 whole => (end - start) as f64 / whole as f64,
             };
@@ -175,7 +175,7 @@ impl<'a> Range<'a> {
     #[inline]
     fn given_cpu(self) -> Option<CpuTime> {
         let given = self
-            .site()
+            .site
             .has_cpu
             .then(|| self.all_fields().find(|&(name, _)| name == reserved::CPU))??;
         Some(CpuTime { cpu: given.1.as_u64()?, preempted: None })

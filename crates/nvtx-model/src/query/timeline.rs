@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::views::{Call, Counter, Mark, Process, Range, Task, Thread};
 use crate::tables::{
-    CallId, CounterId, Faults, Groups, Id, Shape, SiteRow, SpanId, TaskId, Timeline, TrackId,
+    CallId, CounterId, Faults, Groups, Id, Shape, SiteRow, SpanId, SpanRow, TaskId, Timeline,
+    TrackId,
 };
 
 /// A time of a timeline, which always fits.
@@ -126,6 +127,11 @@ impl Timeline {
     #[must_use]
     pub fn end(&self) -> Duration {
         Duration::from_nanos(self.extent.1)
+    }
+
+    #[inline]
+    pub(super) fn row_of(&self, row: SpanId) -> &SpanRow {
+        &self.spans[row]
     }
 
     #[inline]

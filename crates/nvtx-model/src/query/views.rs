@@ -2,16 +2,17 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::tables::{CallId, CounterId, Id, SpanId, TaskId, Timeline, TrackId};
+use crate::tables::{CallId, CounterId, Id, SiteRow, SpanId, SpanRow, TaskId, Timeline, TrackId};
 
-/// Declares views that have the identity of the row that they show.
+/// Declares views that have the identity of the row that they show. One may hold rows that it often needs.
 macro_rules! views {
-    ($($(#[$doc:meta])+ $view:ident($id:ty);)+) => {$(
+    ($($(#[$doc:meta])+ $view:ident($id:ty $(, $held:ident: $type:ty = $find:expr)*);)+) => {$(
         $(#[$doc])+
         #[derive(Clone, Copy)]
         pub struct $view<'a> {
             pub(super) timeline: &'a Timeline,
             pub(super) row_id: $id,
+            $(pub(super) $held: &'a $type,)*
         }
 
         impl PartialEq for $view<'_> {
@@ -31,7 +32,7 @@ macro_rules! views {
         impl<'a> $view<'a> {
             #[inline]
             pub(super) fn new(timeline: &'a Timeline, row_id: $id) -> Self {
-                Self { timeline, row_id }
+                Self { timeline, row_id, $($held: $find(timeline, row_id)),* }
             }
 
             /// A small number that tells this one from the others of its timeline.
@@ -46,9 +47,9 @@ macro_rules! views {
 
 views! {
     /// A named span of time.
-    Range(SpanId);
+    Range(SpanId, row: SpanRow = Timeline::row_of, site: SiteRow = Timeline::site_of);
     /// A named instant.
-    Mark(SpanId);
+    Mark(SpanId, row: SpanRow = Timeline::row_of, site: SiteRow = Timeline::site_of);
     /// One run of a `color = auto` range, with all the work that it caused.
     ///
     /// A job that was wrapped outside any call has a call to itself, without a range. If calls are

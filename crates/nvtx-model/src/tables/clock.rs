@@ -119,7 +119,7 @@ impl Clock {
         Some(CpuTime { cpu: outside + inside, preempted })
     }
 
-    #[inline]
+    #[inline(always)]
     fn at(&self, time: u64, hint: &mut usize) -> (u64, u64) {
         let pair = |place: usize| self.points.get(place..place + 2);
         if !pair(*hint).is_some_and(|pair| pair[0].time <= time && time <= pair[1].time) {
@@ -128,8 +128,13 @@ impl Clock {
         let Some(&[from, to]) = pair(*hint) else {
             return (self.points[*hint].cpu, self.points[*hint].preempted);
         };
-        let share = (time - from.time) as f64 / (to.time - from.time) as f64;
-        let along = |from: u64, to: u64| from + ((to - from) as f64 * share + 0.5) as u64;
+        // Signed numbers convert in one instruction.
+        let float = |from: u64, to: u64| (to - from).cast_signed() as f64;
+        let share = float(from.time, time) / float(from.time, to.time);
+        let along = |from: u64, to: u64| match from == to {
+            true => from,
+            false => from + ((float(from, to) * share + 0.5) as i64).cast_unsigned().min(to - from),
+        };
         (along(from.cpu, to.cpu), along(from.preempted, to.preempted))
     }
 }

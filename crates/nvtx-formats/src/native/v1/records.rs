@@ -2,16 +2,19 @@
 
 use std::borrow::Cow;
 
-use nvtx_model::{Attributes, Color, Event, EventKind, Sink, ThreadId};
+use nvtx_model::{Attributes, Color, Event, EventKind, Repeat, Sink, ThreadId};
 use nvtx_protocol::Payload;
 
 use crate::native::bytes::{Cursor, Fault};
 use crate::native::names::Names;
+use crate::native::repeats::Text;
 use crate::native::scale::Scale;
 
 const MAX_TEXT: usize = 65_536;
 /// Marks a name as the number of a text record of its chunk.
 const LOCAL_TEXT: u32 = 1 << 31;
+const HAS_COLOR: u32 = 1 << 5;
+const HAS_CATEGORY: u32 = 1 << 6;
 
 /// Decodes one chunk's records, or says at which byte it could not.
 pub(super) fn decode(
@@ -40,6 +43,15 @@ impl<'a> Words<'a> {
         self.0.wide().ok_or(Fault::Incomplete)
     }
 
+    /// The head, the name, the colour and the category; and the payload's bits.
+    #[inline(always)]
+    fn attributes(&mut self, head: u32) -> Result<([u32; 4], u64), Fault> {
+        let name = self.word()?;
+        let color = if head & HAS_COLOR != 0 { self.word()? } else { 0 };
+        let category = if head & HAS_CATEGORY != 0 { self.word()? } else { 0 };
+        Ok(([head, name, color, category], if payload_type(head) != 0 { self.wide()? } else { 0 }))
+    }
+
     fn text(&mut self) -> Result<Cow<'a, str>, Fault> {
         let len = self.word()? as usize;
         let padded = (len <= MAX_TEXT).then(|| self.0.bytes(len.next_multiple_of(4))).flatten();
@@ -53,7 +65,7 @@ struct Chunk {
     /// The latest so far, since the counters of two CPUs may differ a little.
     latest: u64,
     thread: ThreadId,
-    texts: Vec<Box<str>>,
+    texts: Vec<Text>,
 }
 
 impl Chunk {
@@ -69,11 +81,24 @@ impl Chunk {
         let domain = head >> 10;
         let text;
         let kind = match head & 0x1F {
-            1 => EventKind::Push(self.attributes(head, words, names)?),
-            2 => EventKind::Pop { domain: names.domain(domain) },
-            3 => EventKind::Mark(self.attributes(head, words, names)?),
+            2 => {
+                self.latest = self.latest.max(self.ticks);
+                let call = self.repeat([head, 0, 0, 0], None, 0, names, scale);
+                return Ok(sink.repeat(call, &|| EventKind::Pop { domain: names.domain(domain) })?);
+            }
+            kind @ (1 | 3) => {
+                let (said, bits) = words.attributes(head)?;
+                self.latest = self.latest.max(self.ticks);
+                let text = self.text(said[1])?;
+                let call = self.repeat(said, text, bits, names, scale);
+                return Ok(sink.repeat(call, &|| match attributes(said, bits, text, names) {
+                    range if kind == 1 => EventKind::Push(range),
+                    mark => EventKind::Mark(mark),
+                })?);
+            }
             4 => {
-                let attributes = self.attributes(head, words, names)?;
+                let (said, bits) = words.attributes(head)?;
+                let attributes = attributes(said, bits, self.text(said[1])?, names);
                 EventKind::Start { id: words.word()?.into(), attributes }
             }
             5 => EventKind::End { id: words.word()?.into() },
@@ -82,9 +107,13 @@ impl Chunk {
                 self.thread = ThreadId { pid: words.word()?, tid: words.word()? };
                 return Ok(());
             }
-            8 => return words.text().map(|text| self.texts.push(text.into())),
+            8 => {
+                return words
+                    .text()
+                    .map(|text| self.texts.push((text.into(), names.repeats.number_text())));
+            }
             9 => {
-                names.strings.insert(words.word()?, words.text()?.into());
+                names.define_string(words.word()?, &words.text()?);
                 return Ok(());
             }
             10 => return words.text().map(|name| names.define_domain(domain, &name)),
@@ -103,7 +132,10 @@ impl Chunk {
             15 => EventKind::CreateResource {
                 id: words.word()?.into(),
                 domain: names.domain(domain),
-                name: self.name(words.word()?, names)?,
+                name: {
+                    let name = words.word()?;
+                    self.text(name)?.map_or(names.string(name), |text| &text.0)
+                },
                 identifier_type: words.word()?.cast_signed(),
                 identifier: words.wide()?,
             },
@@ -116,32 +148,46 @@ impl Chunk {
         Ok(())
     }
 
-    fn name<'a>(&'a self, name: u32, names: &'a Names) -> Result<&'a str, Fault> {
-        match name.checked_sub(LOCAL_TEXT) {
-            Some(number) => Ok(self.texts.get(number as usize).ok_or(Fault::UnknownText)?),
-            None => Ok(names.string(name)),
-        }
+    #[inline(always)]
+    fn repeat(
+        &self,
+        said: [u32; 4],
+        text: Option<&Text>,
+        bits: u64,
+        names: &mut Names,
+        scale: Scale,
+    ) -> Repeat {
+        names.repeats.of(
+            said,
+            text.map_or(0, |text| text.1),
+            self.thread,
+            scale.nanos(self.latest),
+            bits,
+        )
     }
 
-    #[inline(always)]
-    fn attributes<'a>(
-        &'a self,
-        head: u32,
-        words: &mut Words<'_>,
-        names: &'a Names,
-    ) -> Result<Attributes<&'a str>, Fault> {
-        let name = words.word()?;
-        let mut attributes = Attributes::new(names.domain(head >> 10), self.name(name, names)?);
-        attributes.registered = (1..LOCAL_TEXT).contains(&name);
-        if head & 1 << 5 != 0 {
-            attributes.color = Some(Color::from_argb(words.word()?));
-        }
-        if head & 1 << 6 != 0 {
-            attributes.category = words.word()?;
-        }
-        if let payload_type @ 1.. = (head >> 7 & 7) as u8 {
-            attributes.payload = Payload::from_raw(payload_type, words.wide()?);
-        }
-        Ok(attributes)
+    /// That of an inline name.
+    fn text(&self, name: u32) -> Result<Option<&Text>, Fault> {
+        let text = |number: u32| self.texts.get(number as usize).ok_or(Fault::UnknownText);
+        name.checked_sub(LOCAL_TEXT).map(text).transpose()
     }
+}
+
+fn payload_type(head: u32) -> u8 {
+    (head >> 7 & 7) as u8
+}
+
+fn attributes<'a>(
+    [head, name, color, category]: [u32; 4],
+    bits: u64,
+    text: Option<&'a Text>,
+    names: &'a Names,
+) -> Attributes<&'a str> {
+    let text = text.map_or(names.string(name), |text| &text.0);
+    let mut attributes = Attributes::new(names.domain(head >> 10), text);
+    attributes.registered = (1..LOCAL_TEXT).contains(&name);
+    attributes.color = (head & HAS_COLOR != 0).then(|| Color::from_argb(color));
+    (attributes.category, attributes.payload) =
+        (category, Payload::from_raw(payload_type(head), bits));
+    attributes
 }

@@ -4,6 +4,7 @@ mod clocks;
 mod definitions;
 mod descriptions;
 mod extensions;
+mod fields;
 mod file;
 mod processes;
 mod records;

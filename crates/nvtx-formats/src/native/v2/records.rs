@@ -1,15 +1,15 @@
 //! Decodes the recorder's chunks, from a file or from memory.
 
-use nvtx_model::{Attributes, Color, Event, EventKind, Sink, ThreadId};
-use nvtx_protocol::Payload;
+use nvtx_model::{Event, EventKind, Sink, ThreadId};
 use nvtx_protocol::ending::Ending;
 use nvtx_protocol::record::{self, Head, Kind, Record, TEXT_PLACES, Tail};
 
 use super::definitions::{Definitions, Site};
 use super::extensions::Origin;
+use super::fields::{Fields, Said};
 use super::styles;
 use crate::native::bytes::{Cursor, Fault};
-use crate::native::names::Names;
+use crate::native::repeats::Text;
 use crate::native::scale::Scale;
 
 /// Where the decoding of one chunk has got to.
@@ -21,22 +21,7 @@ pub struct ChunkDecoder {
     latest: u64,
     thread: ThreadId,
     image: u32,
-    texts: Vec<Option<Box<str>>>,
-}
-
-/// A record's fields. A later version may add some at the end.
-struct Fields<'a>(Cursor<'a>);
-
-impl Fields<'_> {
-    #[inline]
-    fn word(&mut self) -> Result<u32, Fault> {
-        self.0.word().ok_or(Fault::Short)
-    }
-
-    #[inline]
-    fn wide(&mut self) -> Result<u64, Fault> {
-        self.0.wide().ok_or(Fault::Short)
-    }
+    texts: Vec<Option<Text>>,
 }
 
 impl ChunkDecoder {
@@ -77,30 +62,63 @@ impl ChunkDecoder {
     fn usual_record(
         &mut self,
         bytes: &[u8],
-        known: &Definitions,
+        known: &mut Definitions,
         scale: Scale,
         sink: &mut (impl Sink + ?Sized),
     ) -> Result<Option<usize>, Fault> {
         let Some(longest) = bytes.first_chunk::<32>() else { return Ok(None) };
         let mut fields = Fields(Cursor(longest));
         let (head, elapsed) = (Head(fields.word()?), fields.word()?);
-        let kind = match (head.kind(), head.shape()) {
-            (Some(Kind::Pop), (0, false)) => {
-                self.core_event(Kind::Pop, head, &mut fields, known)?
-            }
-            (Some(Kind::Push), (_, false)) => {
-                self.core_event(Kind::Push, head, &mut fields, known)?
-            }
-            (Some(Kind::Mark), (_, false)) => {
-                self.core_event(Kind::Mark, head, &mut fields, known)?
-            }
-            _ => return Ok(None),
-        };
         let ticks = self.ticks.wrapping_add(elapsed.into());
         let latest = self.latest.max(ticks);
-        sink.event(Event::new(scale.nanos(latest), self.thread, kind))?;
+        let time = scale.nanos(latest);
+        match (head.kind(), head.shape()) {
+            (Some(Kind::Pop), (0, false)) => self.pop(head, time, known, sink)?,
+            (Some(Kind::Push | Kind::Mark), (_, false)) => {
+                self.push_or_mark(head, &mut fields, time, known, sink)?
+            }
+            _ => return Ok(None),
+        }
         (self.ticks, self.latest) = (ticks, latest);
         Ok(Some(longest.len() - fields.0.0.len()))
+    }
+
+    #[inline(always)]
+    fn pop(
+        &self,
+        head: Head,
+        time: u64,
+        known: &mut Definitions,
+        sink: &mut (impl Sink + ?Sized),
+    ) -> Result<(), Fault> {
+        let call = known.names.repeats.of([head.0, 0, 0, 0], 0, self.thread, time, 0);
+        Ok(sink.repeat(call, &|| EventKind::Pop { domain: known.names.domain(head.domain()) })?)
+    }
+
+    #[inline(always)]
+    fn push_or_mark(
+        &self,
+        head: Head,
+        fields: &mut Fields<'_>,
+        time: u64,
+        known: &mut Definitions,
+        sink: &mut (impl Sink + ?Sized),
+    ) -> Result<(), Fault> {
+        let said @ Said { name, color, category, bits, .. } = Said::read(head, fields)?;
+        let text = self.text(name)?;
+        let number = text.map_or(0, |&(_, number)| number);
+        let call = known.names.repeats.of(
+            [head.0, name, color, category],
+            number,
+            self.thread,
+            time,
+            bits,
+        );
+        let kind = || match (head.kind(), said.attributes(text, known)) {
+            (Some(Kind::Push), range) => EventKind::Push(range),
+            (_, mark) => EventKind::Mark(mark),
+        };
+        Ok(sink.repeat(call, &kind)?)
     }
 
     /// Decodes the first record and gives its length.
@@ -132,13 +150,21 @@ impl ChunkDecoder {
                 if !tail.is_empty() {
                     known.extensions.send_fields(&origin, tail, &known.names, sink)?;
                 }
-                let kind = self.core_event(kind, head, &mut fields, known)?;
-                sink.event(Event::new(origin.time, origin.thread, kind))?;
+                let mut send = |kind| sink.event(Event::new(origin.time, origin.thread, kind));
+                match kind {
+                    Kind::Start => {
+                        let said = Said::read(head, &mut fields)?;
+                        let attributes = said.attributes(self.text(said.name)?, known);
+                        send(EventKind::Start { id: fields.word()?.into(), attributes })?
+                    }
+                    Kind::End => send(EventKind::End { id: fields.word()?.into() })?,
+                    Kind::Pop => self.pop(head, origin.time, known, sink)?,
+                    _ => self.push_or_mark(head, &mut fields, origin.time, known, sink)?,
+                }
             }
             Some(kind @ (Kind::Submit | Kind::Run | Kind::Leave | Kind::Call)) => {
                 let Origin { time, thread, .. } = self.origin(head, scale);
-                let send = |kind: EventKind<&str>| Ok(sink.event(Event::new(time, thread, kind))?);
-                if !styles::expand(kind, head, fields.0, known, send)? {
+                if !styles::expand(kind, head, fields.0, (thread, time), known, sink)? {
                     known.skipped_events += head.events();
                 }
             }
@@ -162,57 +188,13 @@ impl ChunkDecoder {
         Origin { time: scale.nanos(self.latest), thread, image, domain, scale }
     }
 
-    /// What a record of a range or a mark says.
-    #[inline(always)]
-    fn core_event<'a>(
-        &'a self,
-        kind: Kind,
-        head: Head,
-        fields: &mut Fields<'_>,
-        known: &'a Definitions,
-    ) -> Result<EventKind<&'a str>, Fault> {
-        Ok(match kind {
-            Kind::Push => EventKind::Push(self.attributes(head, fields, known)?),
-            Kind::Mark => EventKind::Mark(self.attributes(head, fields, known)?),
-            Kind::Start => {
-                let attributes = self.attributes(head, fields, known)?;
-                EventKind::Start { id: fields.word()?.into(), attributes }
-            }
-            Kind::End => EventKind::End { id: fields.word()?.into() },
-            _ => EventKind::Pop { domain: known.names.domain(head.domain()) },
-        })
-    }
-
+    /// That of an inline name.
     #[inline]
-    fn name<'a>(&'a self, name: u32, names: &'a Names) -> Result<&'a str, Fault> {
-        let Some(place) = name.checked_sub(record::LOCAL_TEXT) else {
-            return Ok(names.string(name));
-        };
-        self.texts.get(place as usize).and_then(Option::as_deref).ok_or(Fault::UnknownText)
-    }
-
-    #[inline(always)]
-    fn attributes<'a>(
-        &'a self,
-        head: Head,
-        fields: &mut Fields<'_>,
-        known: &'a Definitions,
-    ) -> Result<Attributes<&'a str>, Fault> {
-        let (domain, names) = (head.domain(), &known.names);
-        let mut attributes = match fields.word()? {
-            name @ ..record::LOCAL_TEXT => known.registered(domain, name),
-            name => Attributes::new(names.domain(domain), self.name(name, names)?),
-        };
-        if head.has_color() {
-            attributes.color = Some(Color::from_argb(fields.word()?));
-        }
-        if head.has_category() {
-            attributes.category = fields.word()?;
-        }
-        if let Some(payload_type) = head.payload_type() {
-            attributes.payload = Payload::from_raw(payload_type, fields.wide()?);
-        }
-        Ok(attributes)
+    fn text(&self, name: u32) -> Result<Option<&Text>, Fault> {
+        let text = |place: u32| self.texts.get(place as usize)?.as_ref();
+        name.checked_sub(record::LOCAL_TEXT)
+            .map(|place| text(place).ok_or(Fault::UnknownText))
+            .transpose()
     }
 
     /// A record that names or describes something.
@@ -242,13 +224,14 @@ impl ChunkDecoder {
                 self.texts.resize(TEXT_PLACES, None);
                 let place =
                     self.texts.get_mut(fields.word()? as usize).ok_or(Fault::UnknownText)?;
-                *place = Some(text().into());
+                *place = Some((text().into(), known.names.repeats.number_text()));
             }
             Kind::Part => known.add_part(self.thread, fields.word()? as usize, tail),
-            Kind::DefineString => known.names.strings.insert(fields.word()?, text().into()),
+            Kind::DefineString => known.names.define_string(fields.word()?, &text()),
             Kind::DefineDomain => known.names.define_domain(head.domain(), &text()),
             Kind::DefineSite => {
                 let (id, line) = (fields.word()?, fields.word()?);
+                known.names.repeats.note_definition();
                 known.sites.insert(id, Site { file: text().into(), line });
             }
             Kind::Source => known.processes.note(&text()),
@@ -285,7 +268,10 @@ impl ChunkDecoder {
                     Kind::CreateResource => EventKind::CreateResource {
                         id: fields.word()?.into(),
                         domain,
-                        name: self.name(fields.word()?, names)?,
+                        name: {
+                            let name = fields.word()?;
+                            self.text(name)?.map_or(names.string(name), |(text, _)| text)
+                        },
                         identifier_type: fields.word()?.cast_signed(),
                         identifier: fields.wide()?,
                     },

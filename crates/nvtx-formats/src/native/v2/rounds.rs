@@ -79,6 +79,7 @@ impl<'a> Rounds<'a> {
             {
                 continue;
             }
+            let last_tick = limit.map_or(Some(u64::MAX), |limit| scale.last_before(limit));
             for mut chunk in std::mem::take(&mut open) {
                 if waiting.contains(&chunk.author) {
                     open.push(chunk);
@@ -91,9 +92,7 @@ impl<'a> Rounds<'a> {
                 };
                 let (stop, gaps) = match stops.next() {
                     Some(stop) => (stop as usize, Vec::new()),
-                    None => skimmer.advance(records, |ticks| {
-                        limit.is_none_or(|limit| scale.nanos(ticks) < limit)
-                    }),
+                    None => skimmer.advance(records, last_tick),
                 };
                 self.stops.push(stop as u32);
                 for (end, gap) in

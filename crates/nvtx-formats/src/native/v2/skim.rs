@@ -34,20 +34,17 @@ struct Push {
 }
 
 impl Skimmer {
-    /// Goes on while the clock `is_within` the round. It returns the offset reached, and gaps that leave of
+    /// Goes on up to the round's `last_tick`. It returns the offset reached, and gaps that leave of
     /// each row of ranges only the first and the last, without what is inside them.
     #[inline]
-    pub(super) fn advance(
-        &mut self,
-        records: &[u8],
-        is_within: impl Fn(u64) -> bool,
-    ) -> (usize, Vec<Gap>) {
+    pub(super) fn advance(&mut self, records: &[u8], last_tick: Option<u64>) -> (usize, Vec<Gap>) {
         let (mut gaps, mut stack, mut row) = (Vec::new(), Vec::<Push>::new(), None);
+        let mut texts = Vec::new();
         let (mut rest, mut before) = (&records[self.offset..], (self.offset, self.ticks));
         loop {
             // What is damaged is for the decoder to refuse.
             let Some(Record { head, elapsed, fields, .. }) = Record::take(&mut rest) else {
-                return (records.len(), gaps);
+                return (records.len(), around(gaps, texts));
             };
             let (kind, end) = (head.kind(), records.len() - rest.len());
             let ticks = if kind == Some(Kind::Time) {
@@ -55,15 +52,15 @@ impl Skimmer {
             } else {
                 before.1.wrapping_add(elapsed.into())
             };
-            if !is_within(ticks) {
+            if Some(ticks) > last_tick {
                 (self.offset, self.ticks) = before;
-                return (self.offset, gaps);
+                return (self.offset, around(gaps, texts));
             }
-            let (is_plain, domain) = (!head.shape().1, head.domain());
-            if kind == Some(Kind::Push) && is_plain {
+            let domain = head.domain();
+            if kind == Some(Kind::Push) {
                 stack.push(Push { domain, before, after: (end, gaps.len()), row: row.take() });
             } else if let Some(push) =
-                stack.pop_if(|push| kind == Some(Kind::Pop) && is_plain && push.domain == domain)
+                stack.pop_if(|push| kind == Some(Kind::Pop) && push.domain == domain)
             {
                 gaps.truncate(push.row.unwrap_or(push.after).1);
                 let between = push.row.map(|(from, _)| (from, push.before));
@@ -71,6 +68,8 @@ impl Skimmer {
                     gaps.extend((from < to).then_some(Gap { from, to, ticks }));
                 }
                 row = push.row.or(Some((end, gaps.len())));
+            } else if kind == Some(Kind::Text) {
+                texts.push([before.0, end]);
             } else {
                 stack.clear();
                 row = None;
@@ -78,4 +77,19 @@ impl Skimmer {
             before = (end, ticks);
         }
     }
+}
+
+/// The gaps without the `texts`, which later ranges may use.
+fn around(gaps: Vec<Gap>, texts: Vec<[usize; 2]>) -> Vec<Gap> {
+    let (mut texts, mut pieces) = (texts.into_iter().peekable(), Vec::new());
+    for mut gap in gaps {
+        while let Some([from, to]) = texts.next_if(|&[from, _]| from < gap.to) {
+            if from >= gap.from {
+                pieces.push(Gap { to: from, ..gap });
+                gap.from = to;
+            }
+        }
+        pieces.push(gap);
+    }
+    pieces
 }

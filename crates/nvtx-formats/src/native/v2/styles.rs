@@ -1,6 +1,6 @@
 //! Gives back the NVTX calls that a record of a task or a call stands for.
 
-use nvtx_model::{Attributes, Color, EventKind};
+use nvtx_model::{Attributes, Color, EventKind, Sink, ThreadId};
 use nvtx_protocol::link::{self, Id, Link};
 use nvtx_protocol::record::{Head, Kind};
 use nvtx_protocol::shortcuts::Style;
@@ -13,56 +13,70 @@ use crate::native::bytes::{Cursor, Fault};
 pub(super) fn define(head: Head, mut fields: Cursor<'_>, known: &mut Definitions) -> Option<()> {
     let (id, domain, name) = (fields.word()?, head.domain() as usize, fields.word()? as usize);
     let (category, color, copy) = (fields.word()?, fields.word()?, fields.word()?);
+    known.names.repeats.note_definition();
     known.styles.insert(id, Style { domain, name, category, color, copy });
     Some(())
 }
 
-/// Gives `send` the calls, and says whether it could: the style's definition may be lost.
+/// Gives `sink` the calls, and says whether it could: the style's definition may be lost.
 #[inline(always)]
-pub(super) fn expand(
+pub(super) fn expand<S: Sink + ?Sized>(
     kind: Kind,
     head: Head,
     mut fields: Cursor<'_>,
-    known: &Definitions,
-    mut send: impl FnMut(EventKind<&str>) -> Result<(), Fault>,
+    (thread, time): (ThreadId, u64),
+    known: &mut Definitions,
+    sink: &mut S,
 ) -> Result<bool, Fault> {
     let subject = fields.wide().ok_or(Fault::Short)?;
-    let (style, value, call) = match kind {
+    let (id, value, call) = match kind {
         Kind::Call => (subject as u32, subject >> 32, (subject >> 32) as u32),
         _ => (head.domain(), subject, Id(subject).call()),
     };
-    let Some(style) = known.styles.get(style) else { return Ok(false) };
-    let mark = |link: Link| {
-        let mut mark = Attributes::new(link::DOMAIN, link.name());
-        (mark.category, mark.payload, mark.registered) = (style.copy, Some(value.into()), true);
-        EventKind::Mark(mark)
+    let Some(&style) = known.styles.get(id) else { return Ok(false) };
+    // Its kind tells these words from those of a plain record, and `which` its two calls from each other.
+    let number = |known: &mut Definitions, which: u32, color: u32, bits: u64| {
+        known.names.repeats.of([kind as u32, id, which, color], 0, thread, time, bits)
     };
-    let mut push = |default: Option<Payload>| {
+    let mark = |link: Link, known: &mut Definitions, sink: &mut S| {
+        sink.repeat(number(known, u32::MAX, 0, value), &|| {
+            let mut mark = Attributes::new(link::DOMAIN, link.name());
+            (mark.category, mark.payload, mark.registered) = (style.copy, Some(value.into()), true);
+            EventKind::Mark(mark)
+        })
+    };
+    let mut push = |default: Option<Payload>, known: &mut Definitions, sink: &mut S| {
         let given = fields.word().zip(fields.wide());
         let payload = given.and_then(|(of, bits)| Payload::from_raw(of as u8, bits)).or(default);
-        let color = match style.color {
-            0 => None,
-            Style::COLOR_OF_CALL => Some(Color::from_argb(abi::OPAQUE | link::color_of_call(call))),
-            argb => Some(Color::from_argb(argb)),
+        let argb = match style.color {
+            Style::COLOR_OF_CALL => abi::OPAQUE | link::color_of_call(call),
+            argb => argb,
         };
-        let mut range = known.registered(style.domain as u32, style.name as u32);
-        (range.category, range.color, range.payload) = (style.category, color, payload);
-        EventKind::Push(range)
+        let (payload_type, bits) = payload.map_or((0, 0), Payload::to_raw);
+        sink.repeat(number(known, payload_type.into(), argb, bits), &|| {
+            let mut range = known.registered(style.domain as u32, style.name as u32);
+            range.color = (argb != 0).then(|| Color::from_argb(argb));
+            (range.category, range.payload) = (style.category, payload);
+            EventKind::Push(range)
+        })
     };
     match kind {
         Kind::Run => {
-            send(mark(Link::Enter))?;
-            send(push(Some(Payload::U64(call.into()))))?;
+            mark(Link::Enter, known, sink)?;
+            push(Some(Payload::U64(call.into())), known, sink)?;
         }
         Kind::Leave => {
-            send(EventKind::Pop { domain: known.names.domain(style.domain as u32) })?;
-            send(mark(Link::Exit))?;
+            let pop = number(known, 0, 0, 0);
+            sink.repeat(pop, &|| EventKind::Pop {
+                domain: known.names.domain(style.domain as u32),
+            })?;
+            mark(Link::Exit, known, sink)?;
         }
         Kind::Call => {
-            send(push(None))?;
-            send(mark(Link::Call))?;
+            push(None, known, sink)?;
+            mark(Link::Call, known, sink)?;
         }
-        _ => send(mark(Link::Submit))?,
+        _ => mark(Link::Submit, known, sink)?,
     }
     Ok(true)
 }

@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use nvtx_protocol::link;
 
 use super::carry::{Awaited, Carried, Counts, carry};
 use super::fates::Fates;
@@ -11,8 +10,8 @@ use crate::event::{Attributes, ThreadId};
 use crate::pairing::builder::TimelineBuilder;
 use crate::pairing::context::{JobId, Run, RunId, Scope};
 use crate::pairing::finish::{self, Exits};
+use crate::pairing::ids::Key;
 use crate::pairing::late::Target;
-use crate::pairing::links::Origin;
 use crate::pairing::threads::Threads;
 use crate::tables::{Clock, Field, Id, OPEN, RunRow, Shape, SpanId, SpanRow, TrackId, translate};
 
@@ -48,9 +47,9 @@ pub(super) struct Foresight {
     spans: Fates<SpanId, LongSpan>,
     runs: Fates<RunId, (u64, u64)>,
     /// A job's place here is its id among the late values.
-    jobs: IndexMap<(Origin, link::Id), LongJob, RandomState>,
+    jobs: IndexMap<Key, LongJob, RandomState>,
     /// For a call that is in more than one window, the start of the last.
-    calls: HashMap<(Origin, u32), u64>,
+    calls: HashMap<Key, u64>,
     /// Of each thread's clock, the points around each cut.
     clocks: HashMap<ThreadId, Clock>,
     pub exits: Exits,

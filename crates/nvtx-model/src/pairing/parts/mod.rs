@@ -14,9 +14,9 @@ use std::sync::Arc;
 use std::{fmt, io, mem};
 
 use super::builder::TimelineBuilder;
-use crate::event::Event;
+use crate::event::{Event, EventKind};
 use crate::intervals::Spans;
-use crate::sink::{Sink, Stopped};
+use crate::sink::{Repeat, Sink, Stopped};
 use carry::carry;
 use foresight::{Foresight, Seer};
 pub use part::Part;
@@ -65,6 +65,14 @@ impl Sink for Parts<'_> {
     #[inline]
     fn event(&mut self, event: Event<&str>) -> Result<(), Stopped> {
         self.builder.event(event)
+    }
+
+    fn repeat<'a>(
+        &mut self,
+        call: Repeat,
+        kind: &dyn Fn() -> EventKind<&'a str>,
+    ) -> Result<(), Stopped> {
+        self.builder.repeat(call, kind)
     }
 
     fn spans(&mut self, spans: Spans) -> Result<(), Stopped> {
