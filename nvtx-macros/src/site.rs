@@ -1,6 +1,6 @@
 //! The pieces of generated code that every annotation shares.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
@@ -225,15 +225,32 @@ impl<'a> Site<'a> {
         )
     }
 
-    /// An expression that calls `method` of the site's style, if a tool is attached.
+    /// An expression that calls `method` of the site's style, if a tool is attached. `rest` is constant.
     pub(crate) fn open(&self, method: &TokenStream, rest: &TokenStream) -> TokenStream {
-        self.if_attached(&self.call(&self.bind(), method, self.values(), rest))
+        self.values_if_attached(&self.call_bound(method, rest))
+    }
+
+    /// The same without the test for a tool, and with any `rest`.
+    pub(crate) fn call_bound(&self, method: &TokenStream, rest: &TokenStream) -> TokenStream {
+        self.call(&self.bind(), method, self.values(), rest)
     }
 
     /// The expression `option`, out of line, and evaluated only if a tool may be attached.
     pub(crate) fn if_attached(&self, option: &TokenStream) -> TokenStream {
         let private = &self.private;
         quote!(#private::if_attached(|| #option))
+    }
+
+    /// The same for an expression that uses nothing but the site's values. If that is one variable, it is
+    /// a number and is copied. A borrow would have it stored on the stack, also with no tool.
+    pub(crate) fn values_if_attached(&self, option: &TokenStream) -> TokenStream {
+        let payload = self.args.payload.clone().map(tokens::split).unwrap_or_default();
+        let is_variable = matches!(payload[..], [TokenTree::Ident(_)]);
+        let (private, copy) = (
+            &self.private,
+            (is_variable && self.values().is_payload_at_most()).then(|| quote!(move)),
+        );
+        quote!(#private::if_attached(#copy || #option))
     }
 
     fn bind(&self) -> TokenStream {

@@ -40,7 +40,7 @@ pub(crate) fn scope(input: TokenStream) -> Result<TokenStream> {
         flow => {
             let tracked = (flow == Flow::Tracked).into_token_stream();
             (
-                site.open(&quote!(async_scope), &tracked),
+                site.if_attached(&site.call_bound(&quote!(async_scope), &tracked)),
                 quote!(#private::AsyncScope::token(&#guard)),
             )
         }
@@ -70,12 +70,13 @@ pub(crate) fn counter(input: TokenStream) -> Result<TokenStream> {
     let unit = args.unit.clone().unwrap_or_else(|| quote!(""));
     let (private, it, constant) = (&site.private, local("it"), site.constant());
     let (reference, value) = (site.in_static(&quote!(CounterSite), &unit), site.values().payload);
-    let sample = quote! {
-        if let #private::Some(#it) = #private::CounterSite::bind(#reference, #constant) {
-            #it.sample(#value);
+    let sample = site.values_if_attached(&quote!(
+        match #private::CounterSite::bind(#reference, #constant) {
+            #private::Some(#it) => { #it.sample(#value); #private::Some(()) }
+            #private::None => #private::None,
         }
-    };
-    Ok(if OFF { quote!(if false { #sample }) } else { quote!({ #sample }) })
+    ));
+    Ok(if OFF { quote!(if false { let _ = #sample; }) } else { quote!({ let _ = #sample; }) })
 }
 
 pub(crate) fn record(input: TokenStream) -> Result<TokenStream> {

@@ -2,7 +2,6 @@
 
 use crate::bindings::Bindings;
 use crate::counter::Counter;
-use crate::range::if_attached;
 use crate::site::{Name, Spec};
 
 /// One `nvtx_counter!` in the source.
@@ -23,9 +22,7 @@ impl CounterSite {
     /// The counter, if a tool is attached and the filter lets it through.
     #[inline]
     pub fn bind(&'static self, constant: Option<&'static str>) -> Option<&'static Counter> {
-        let find =
-            move || *self.counters.find(None, constant).or_else(|| self.register(constant))?;
-        if_attached(find)
+        *self.counters.find(None, constant).or_else(|| self.register(constant))?
     }
 
     #[cold]

@@ -59,7 +59,7 @@ def under(bench: Bench, tool: Command, calls: int, rounds: int, subjects: Sequen
     # A virtual machine takes longer over memory that it has not used lately, so there are several runs.
     runs = [measure(bench, "injected", calls, rounds, subjects, tool) for _ in range(3)]
     ranges_per_call = sum({"bare": 0, FLOOR: 0, "counter_sample": 0, "two_threads": 2}.get(name, 1) for name in subjects)
-    bench.expect_ranges("run.nvtx" if tool is RECORD else "run.sqlite", calls * rounds * ranges_per_call)
+    bench.expect_ranges("run.sqlite" if tool is PROFILE else "run.nvtx", calls * rounds * ranges_per_call)
     return {subject: min(run[subject] for run in runs) for subject in subjects}
 
 
@@ -85,16 +85,26 @@ def idle(bench: Bench) -> Figures:
     return figures
 
 
+def by_record(bench: Bench, tool: Command) -> Figures:
+    """A run for each subject, so that the file stays small and the kernel does not begin to write it out."""
+    figures: Figures = {}
+    for subject in (*OURS, "task"):
+        of_run = under(bench, tool, 100_000, 10, [FLOOR, subject])
+        figures |= {name: min(ns, figures.get(name, ns)) for name, ns in of_run.items()}
+    return figures
+
+
 def recorded(bench: Bench) -> Figures:
     peers = ["tracy", "tracy_with_value_and_text", "fastrace", "fastrace_with_properties", "puffin"]
     figures = measure(bench, "recorded", 100_000, 15, [FLOOR, *OURS, *peers, "tracing_chrome", *JOBS])
     show("Recorded in the process", figures, FLOOR)
-    in_file: Figures = {}
-    # A run each, so that the file stays small and the kernel does not begin to write it out.
-    for subject in (*OURS, "task"):
-        figures_of_run = under(bench, RECORD, 200_000, 10, [FLOOR, subject])
-        in_file |= {name: min(ns, in_file.get(name, ns)) for name, ns in figures_of_run.items()}
-    show("Recorded by `nvtx record`", in_file, FLOOR)
+    own, other = sorted(os.sched_getaffinity(0))[:2]
+    apart: Command = ["taskset", "--cpu-list", other, *RECORD, "taskset", "--cpu-list", own]
+    together: Command = ["taskset", "--cpu-list", own, *RECORD]
+    in_file, shared = (by_record(bench, tool) for tool in (apart, together))
+    rows = [[LABELS[name], f"{ns:.1f}", f"{ns / in_file[FLOOR]:.2f}", f"{shared[name]:.1f}"]
+            for name, ns in in_file.items()]  # fmt: skip
+    print_table("Recorded by `nvtx record`", ["", "ns", "Ratio", "With the writer on the same core, ns"], rows)
     two_threads(bench)
     return figures | {"range_in_file": in_file["range"]}
 

@@ -14,6 +14,8 @@ const BLOCK: usize = 3 << 10;
 /// How many words there are with each hash.
 type Counts = [u16; 64];
 
+/// One copy, since where a loop lies in memory would decide more than the annotations do.
+#[inline(never)]
 fn count_words(block: &[u8]) -> Counts {
     let mut counts = [0; 64];
     let words = block.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_');

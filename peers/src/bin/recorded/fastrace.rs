@@ -1,5 +1,5 @@
-//! fastrace's local spans. It keeps only 10,240 under one root, so each 10,000 get a new one, whose
-//! cost is not counted.
+//! fastrace. It keeps only so many spans under one root and in its queue, so each 2,000 get a new root and
+//! a flush, whose cost is not counted.
 
 use std::sync::Once;
 use std::sync::atomic::AtomicU64;
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use fastrace::collector::{Config, Reporter, SpanContext, SpanRecord};
 
-const SPANS_PER_ROOT: u64 = 10_000;
+const SPANS_PER_ROOT: u64 = 2_000;
 static KEPT: AtomicU64 = AtomicU64::new(0);
 
 struct Counter;
@@ -25,11 +25,13 @@ pub fn round(calls: u64, function: impl Fn(u64) -> u64 + Copy) -> Duration {
     REPORTER.call_once(|| fastrace::set_reporter(Counter, config));
     let under_root = |_| {
         let root = fastrace::Span::root("root", SpanContext::random());
-        let _parent = root.set_local_parent();
-        peers::time(SPANS_PER_ROOT, function)
+        let parent = root.set_local_parent();
+        let took = peers::time(SPANS_PER_ROOT, function);
+        drop((parent, root));
+        fastrace::flush();
+        took
     };
     let took = (0..calls / SPANS_PER_ROOT).map(under_root).sum();
-    fastrace::flush();
     assert_eq!(KEPT.swap(0, Relaxed), calls);
     took
 }

@@ -65,6 +65,6 @@ fn main() {
         ("tracing_job", Box::new(|calls| chrome::round(calls, functions::tracing_job))),
         ("fastrace_job", Box::new(|calls| fastrace::round(calls, functions::fastrace_job))),
     ]);
+    let _session = tracy::Session;
     peers::compare(subjects);
-    tracy::disconnect();
 }

@@ -41,10 +41,14 @@ fn connect() -> TcpStream {
 
 static VIEWER: OnceLock<TcpStream> = OnceLock::new();
 
-/// At exit, Tracy's client waits for a viewer that is still there.
-pub fn disconnect() {
-    if let Some(viewer) = VIEWER.get() {
-        viewer.shutdown(Shutdown::Both).unwrap();
+/// Sends the viewer away when it is dropped, also by a panic. At exit, Tracy's client would wait for it.
+pub struct Session;
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Some(viewer) = VIEWER.get() {
+            viewer.shutdown(Shutdown::Both).unwrap();
+        }
     }
 }
 

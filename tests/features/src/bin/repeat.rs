@@ -13,6 +13,11 @@ fn range(x: u64) -> u64 {
     3 * x + 1
 }
 
+#[nvtx_range(payload = x, color = auto)]
+fn payload(x: u64) -> u64 {
+    3 * x + 1
+}
+
 #[nvtx_range(name = "{x}", payload = x, color = auto)]
 fn call(x: u64) -> u64 {
     3 * x + 1
@@ -27,6 +32,7 @@ fn main() {
     let function: fn(u64) -> u64 = match arguments[1].as_str() {
         "bare" => bare,
         "range" => range,
+        "payload" => payload,
         "call" => call,
         "task" => task,
         form => panic!("no form is named {form}"),
