@@ -5,8 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from .commands import MILLION, megabytes
-from .tools import NVTX, Bench, Command, print_table
+from .tools import MILLION, NVTX, Bench, Command, megabytes, print_table
 
 KERNELS = "CUPTI_ACTIVITY_KIND_KERNEL"
 TABLES = {"NVTX_EVENTS", KERNELS, *(f"CUPTI_ACTIVITY_KIND_{kind}" for kind in ("RUNTIME", "MEMCPY", "MEMSET"))}

@@ -86,10 +86,10 @@ def idle(bench: Bench) -> Figures:
 
 
 def by_record(bench: Bench, tool: Command) -> Figures:
-    """A run for each subject, so that the file stays small and the kernel does not begin to write it out."""
+    """A round outlasts a time slice. Each subject has a run, so that the kernel does not begin to write the file."""
     figures: Figures = {}
     for subject in (*OURS, "task"):
-        of_run = under(bench, tool, 100_000, 10, [FLOOR, subject])
+        of_run = under(bench, tool, 500_000, 4, [FLOOR, subject])
         figures |= {name: min(ns, figures.get(name, ns)) for name, ns in of_run.items()}
     return figures
 
