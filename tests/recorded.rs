@@ -36,9 +36,9 @@ fn batch() {
     }
 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    let sum: u64 = pool.install(|| (0..8_000).into_par_iter().map(item).sum());
+    let sum: u64 = pool.install(|| (0..10_000).into_par_iter().map(item).sum());
     // The first reading skips most of these, and must still learn their names.
-    for number in 0..12_000 {
+    for number in 0..20_000 {
         let (outer, inner) = (number % 100, number % 7);
         nvtx_scope!("outer {outer}");
         nvtx_scope!("inner {inner}");
@@ -103,7 +103,7 @@ fn a_ring_keeps_the_call_and_the_task_that_began_before_it() {
 #[test]
 fn a_recording_that_is_read_in_parts_has_the_figures_of_one_that_is_read_whole() {
     let Some(file) = record(&[], batch) else { return };
-    assert!(file.path().metadata().unwrap().len() > 3 << 20, "a shorter one is read whole");
+    assert!(file.path().metadata().unwrap().len() > 4 << 20, "one of 3 MiB is read whole");
     let whole = NamedTempFile::new().unwrap();
     Trace::open(&file).unwrap().save(&whole).unwrap();
     for flags in [["--group-by=class", "--exact-names"], ["--where", "sum > 0"]] {

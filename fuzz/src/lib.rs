@@ -31,6 +31,7 @@ pub fn exercise(trace: &Trace) {
     if trace.events().count().is_multiple_of(8) {
         trace.write_html("", sink()).unwrap();
     }
+    walk(&trace.excerpt(0..=u64::MAX, |range| range.position() % 3 > 0, |_, _| true));
     trace.write_perfetto(sink()).unwrap();
     trace.write_folded(sink()).unwrap();
 
@@ -66,7 +67,7 @@ fn spans(timeline: &Timeline) -> Vec<impl Ord + std::fmt::Debug> {
     spans
 }
 
-fn walk(timeline: &Timeline) {
+fn walk(timeline: &nvtx_model::Timeline) {
     timeline.warnings().for_each(assert_printable);
     black_box((timeline.faults().to_string(), timeline.end() - timeline.start()));
     timeline.threads().for_each(|thread| assert_printable(&thread.to_string()));

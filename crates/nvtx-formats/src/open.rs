@@ -14,7 +14,7 @@ use super::error::{Error, Problem};
 use super::pids::DistinctPids;
 use super::reading::Reading;
 use super::source::{STDIN, Source};
-use super::window::Window;
+use super::window::{self, Window};
 use super::{native, ndjson, unicode};
 
 /// How far reading has come, in bytes of the files as they are stored.
@@ -115,13 +115,12 @@ impl Opener<'_> {
         let total = inputs.iter().try_fold(0u64, |sum, input| sum.checked_add(input.size?));
         let total = total.and_then(|total| total.checked_mul(1 + u64::from(is_several)));
         let mut before = 0;
-        let mut read = |input: &Input<'_>, sink: &mut DistinctPids<'_>| {
+        let mut read = |input: &Input<'_>, window: Window, sink: &mut DistinctPids<'_>| {
             let report = |bytes: u64| {
                 progress(Progress { done: before + bytes.min(input.size.unwrap_or(bytes)), total })
             };
             let mut reading = Reading::new(Some(input.path), &report);
-            // With several files, no reader knows where the window is.
-            reading.window = if is_several { Window::default() } else { self.window };
+            reading.window = window;
             sink.next_file();
             let read = read_file(input.copy.as_deref().unwrap_or(input.path), &reading, sink)
                 .and_then(|()| reading.finish(sink));
@@ -129,21 +128,40 @@ impl Opener<'_> {
             read.map_err(|problem| Error::new(Some(input.path), problem))
         };
 
-        let (mut extents, mut left) = (Vec::new(), self.ceiling);
+        let (mut extents, mut bounds, mut left, all) =
+            (Vec::new(), Vec::new(), self.ceiling, Window::default());
         for input in inputs.iter().filter(|_| is_several) {
-            let mut builder = TimelineBuilder::default();
-            under(&mut left, &mut builder, |sink| read(input, &mut DistinctPids::new(sink)))?;
-            extents.push(Extent::of(input.name(), &builder.finish(), self.align_on));
+            let timeline = if self.window == all {
+                let mut builder = TimelineBuilder::default();
+                under(&mut left, &mut builder, |sink| {
+                    read(input, all, &mut DistinctPids::new(sink))
+                })?;
+                builder.finish()
+            } else {
+                let (mut builder, needed) =
+                    (TraceBuilder::default(), self.align_on.map_or(Window::ENDS, |_| all));
+                read(input, needed, &mut DistinctPids::new(&mut builder))?;
+                let trace = builder.finish();
+                bounds.push(window::bounds(&trace));
+                trace.timeline
+            };
+            extents.push(Extent::of(input.name(), &timeline, self.align_on));
         }
         let Alignment { places, notes } =
             Alignment::of(&extents, self.align_on.filter(|_| is_several))
                 .map_err(|cause| Error::new(None, Problem::Invalid(cause)))?;
 
+        let windows =
+            if bounds.is_empty() { Vec::new() } else { self.window.of_each(&bounds, &places) };
         let (mut sink, mut remarks) =
             (DistinctPids::new(sink), Remarks { warnings: Vec::new(), files: Vec::new() });
         for (place, input) in inputs.iter().enumerate() {
             sink.place = places.get(place).copied().unwrap_or_default();
-            remarks.warnings.extend(read(input, &mut sink)?);
+            remarks.warnings.extend(read(
+                input,
+                windows.get(place).copied().unwrap_or(self.window),
+                &mut sink,
+            )?);
             remarks.files.push((input.name(), std::mem::take(&mut sink.given)));
         }
         remarks.warnings.extend(notes.into_iter().map(Warning::note));

@@ -89,7 +89,9 @@ fn the_end_of_a_live_recording_can_be_cut_out() {
 #[test]
 fn a_window_is_the_same_without_the_chunks_that_it_does_not_need() {
     let sandbox = Sandbox::with(&["server"]);
-    sandbox.record(&["./server", &REQUESTS.to_string(), "true"]).ok();
+    // It is killed at its end, so that its last event comes before the inner one's.
+    let inner = format!("$NVTX record ./server {REQUESTS} true; kill -KILL $PPID");
+    sandbox.record(&["-o", "outer.nvtx", "./server", "10", &inner]);
     let whole = sandbox.recording();
     let start_of =
         |number| whole.ranges_named("request").nth(number).unwrap().start() - whole.start();
@@ -116,6 +118,14 @@ fn a_window_is_the_same_without_the_chunks_that_it_does_not_need() {
     sandbox.write("damaged.nvtx", bytes);
     assert!(Timeline::open(sandbox.path("damaged.nvtx")).is_err());
     assert!(cut("damaged.nvtx") == expected);
+
+    // Likewise beside a recording that began earlier.
+    let beside = |file| {
+        let window = ["--from=-20ms", "--to", "ndjson"];
+        sandbox.run(&[&["export", "outer.nvtx", file], &window[..]].concat()).ok()
+    };
+    let expected = beside("all.ndjson");
+    assert!(expected.contains("request") && beside("damaged.nvtx") == expected);
 }
 
 #[test]

@@ -13,10 +13,10 @@ use crate::error::Problem;
 use crate::native::bytes::{Place, read_at, wide};
 use crate::native::scale::Scale;
 
-/// The bytes that a round begins. The tables of that many fit a core's cache.
-pub(super) const ROUND: usize = 768 << 10;
+/// The bytes that a round begins. The tables of that many fit a core's cache. A fuzzer's files are small.
+pub(super) const ROUND: usize = if cfg!(fuzzing) { 64 } else { 768 << 10 };
 /// A round has at least this many for each chunk that it looks at.
-const FOR_EACH: usize = 1 << 10;
+const FOR_EACH: usize = ROUND / 768;
 
 /// A process and a thread.
 type Author = u64;
