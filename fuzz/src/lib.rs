@@ -31,7 +31,8 @@ pub fn exercise(trace: &Trace) {
     if trace.events().count().is_multiple_of(8) {
         trace.write_html("", sink()).unwrap();
     }
-    walk(&trace.excerpt(0..=u64::MAX, |range| range.position() % 3 > 0, |_, _| true));
+    let copy = nvtx_model::Trace::from_iter(trace.events());
+    walk(&copy.excerpt(0..=u64::MAX, |range| range.position() % 3 > 0, |_, _| true));
     trace.write_perfetto(sink()).unwrap();
     trace.write_folded(sink()).unwrap();
 
