@@ -5,7 +5,7 @@ use std::io::{Write, sink};
 use std::path::Path;
 
 use nvtx_analysis::{KernelTally, Selection};
-use nvtx_trace::{Timeline, Trace, stats};
+use nvtx_trace::{Event, EventKind, Timeline, Trace, stats};
 use tempfile::NamedTempFile;
 
 /// Opens `bytes` as a user's file would be. A refusal must be one printable line.
@@ -38,7 +38,7 @@ pub fn exercise(trace: &Trace) {
 
     let mut ndjson = Vec::new();
     trace.write_ndjson(&mut ndjson).unwrap();
-    assert!(Trace::read_ndjson(&ndjson[..]).unwrap().events().eq(trace.events()));
+    assert!(Trace::read_ndjson(&ndjson[..]).unwrap().events().eq(with_distinct_fields(trace)));
 
     // Times in Chrome JSON are signed.
     if trace.events().all(|event| event.time < i64::MAX as u64) {
@@ -46,6 +46,23 @@ pub fn exercise(trace: &Trace) {
         trace.write_chrome(&mut chrome).unwrap();
         assert_eq!(spans(&open(&chrome).unwrap()), spans(trace));
     }
+}
+
+/// The events as ndjson has them: of an event's fields with one name, the later value holds.
+fn with_distinct_fields(trace: &Trace) -> Vec<Event<&str>> {
+    let mut events: Vec<Event<&str>> = Vec::new();
+    for event in trace.events() {
+        let mut fields = events.iter_mut().rev().take_while(|own| field_name(own).is_some());
+        match fields.find(|own| field_name(own) == field_name(&event)) {
+            Some(earlier) => *earlier = event,
+            None => events.push(event),
+        }
+    }
+    events
+}
+
+fn field_name<'a>(event: &Event<&'a str>) -> Option<&'a str> {
+    if let EventKind::Field { name, .. } = event.kind { Some(name) } else { None }
 }
 
 fn report(timeline: &Timeline) {

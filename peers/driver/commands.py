@@ -5,7 +5,18 @@ import shutil
 import sys
 from pathlib import Path
 
-from .tools import MILLION, NVTX, PROFILE, RECORD, Bench, Command, megabytes, print_table, probe
+from .tools import (
+    MILLION,
+    NVTX,
+    PROFILE,
+    RECORD,
+    Bench,
+    Command,
+    megabytes,
+    print_table,
+    probe,
+)
+
 
 def compare(bench: Bench, title: str, commands: dict[str, Command]) -> None:
     """The first command is the peer."""

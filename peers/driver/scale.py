@@ -3,7 +3,17 @@
 import shutil
 from pathlib import Path
 
-from .tools import MILLION, NVTX, RECORD, Bench, Command, Cost, megabytes, print_table, probe
+from .tools import (
+    MILLION,
+    NVTX,
+    RECORD,
+    Bench,
+    Command,
+    Cost,
+    megabytes,
+    print_table,
+    probe,
+)
 
 KINDS = ("calls", "threads", "slowest", "marks", "counters", "ranks")
 READERS: dict[str, Command] = {

@@ -90,9 +90,14 @@ impl<'a> Stacks<'a> {
                 }
                 emit(EventKind::Pop { domain });
             }
-            // No range has this id, and none is pushed in this domain.
+            // No range has this id.
             Step::Unmatched(RangeKind::StartEnd) => emit(EventKind::End { id: 0 }),
-            Step::Unmatched(RangeKind::PushPop) => emit(EventKind::Pop { domain: link::DOMAIN }),
+            Step::Unmatched(RangeKind::PushPop) => {
+                let is_empty =
+                    |&domain: &_| self.by_domain.get(&(thread, domain)).is_none_or(Vec::is_empty);
+                let domain = [link::DOMAIN, "nvtx.unmatched"].into_iter().find(is_empty);
+                domain.into_iter().for_each(|domain| emit(EventKind::Pop { domain }));
+            }
             Step::Anchor { .. } => {}
             Step::Event(kind) => emit(kind),
         }

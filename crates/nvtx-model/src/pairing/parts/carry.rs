@@ -2,8 +2,8 @@
 //!
 //! Every row is translated twice. The first time that only finds the rows that it refers to.
 
-use foldhash::HashMap;
-
+use super::kept::Kept;
+use super::needs::Needs;
 use crate::pairing::builder::TimelineBuilder;
 use crate::pairing::context::*;
 use crate::pairing::links::Links;
@@ -53,97 +53,6 @@ impl Counts {
 
     pub(super) fn total(self) -> usize {
         self.spans + self.calls + self.jobs + self.runs + self.others
-    }
-}
-
-/// The rows of one table that are carried.
-struct Kept<I> {
-    /// By old id: itself until all are found, and then its new id.
-    places: Vec<Option<I>>,
-    rows: Vec<I>,
-    translated: usize,
-}
-
-impl<I: Id> Kept<I> {
-    fn among(len: usize) -> Self {
-        Self { places: vec![None; len], rows: Vec::new(), translated: 0 }
-    }
-
-    fn keep(&mut self, id: I) -> I {
-        *self.places[id.get()].get_or_insert_with(|| {
-            self.rows.push(id);
-            id
-        })
-    }
-
-    fn get(&self, id: I) -> Option<I> {
-        self.places[id.get()]
-    }
-
-    /// A row that has not been translated yet.
-    fn next(&mut self) -> Option<I> {
-        let row = *self.rows.get(self.translated)?;
-        self.translated += 1;
-        Some(row)
-    }
-
-    /// Gives the rows their new ids, in their old order.
-    fn number(&mut self) -> Vec<I> {
-        self.rows.sort_unstable();
-        for (place, row) in self.rows.iter().enumerate() {
-            self.places[row.get()] = Some(I::new(place));
-        }
-        self.rows.clone()
-    }
-}
-
-/// What a row needs beside the rows that it points to.
-#[derive(Default)]
-struct Needs {
-    run_of_span: Vec<Option<RunId>>,
-    job_of_span: Vec<Option<JobId>>,
-    /// A continued range and its sequel, both ways.
-    partners: HashMap<SpanId, SpanId>,
-    /// The runs that stand for a future, and for a call without a range: the first, and the first that shows.
-    face_of_job: Vec<[Option<RunId>; 2]>,
-    face_of_call: Vec<[Option<RunId>; 2]>,
-}
-
-impl Needs {
-    fn of(Threads { timeline, links, continued, .. }: &Threads) -> Self {
-        let spans = if links.jobs.is_empty() { 0 } else { timeline.spans.len() };
-        let mut needs = Self {
-            run_of_span: vec![None; spans],
-            job_of_span: vec![None; spans],
-            partners: continued.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).collect(),
-            face_of_job: vec![[None; 2]; links.jobs.len()],
-            face_of_call: vec![[None; 2]; timeline.calls.len()],
-        };
-        for (id, job) in JobId::all(links.jobs.len()).zip(&links.jobs) {
-            job.async_span.inspect(|span| needs.job_of_span[span.get()] = Some(id));
-        }
-        let start = |&run: &RunId| {
-            let RunRow { span, start, .. } = links.runs[run].row;
-            span.map_or(start, |span| timeline.spans[span].start)
-        };
-        for (id, run) in RunId::all(links.runs.len()).zip(&links.runs) {
-            let offer = |faces: &mut [Option<RunId>; 2]| {
-                for face in &mut faces[..1 + usize::from(run.row.span.is_some())] {
-                    *face = face.iter().copied().chain([id]).min_by_key(start);
-                }
-            };
-            let job = &links.jobs[run.job];
-            run.row.span.inspect(|span| needs.run_of_span[span.get()] = Some(id));
-            if job.is_future() {
-                offer(&mut needs.face_of_job[run.job.get()]);
-            }
-            if let Some(call) = job.call.filter(|&call| timeline.calls[call].span.is_none())
-                && !job.is_async()
-            {
-                offer(&mut needs.face_of_call[call.get()]);
-            }
-        }
-        needs
     }
 }
 

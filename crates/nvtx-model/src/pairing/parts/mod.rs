@@ -8,6 +8,8 @@
 mod carry;
 mod fates;
 mod foresight;
+mod kept;
+mod needs;
 mod part;
 
 use std::sync::Arc;

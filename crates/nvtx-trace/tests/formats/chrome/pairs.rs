@@ -202,3 +202,10 @@ fn processes_that_share_an_id_keep_their_own_ranges() {
     assert_eq!(ranges(&trace), [":a 0..2000 async", ":a 1000..4000 async", ":local 5000.. async"]);
     assert_eq!(warnings(&trace), [""; 0]);
 }
+
+#[test]
+fn an_end_without_a_beginning_closes_nothing_in_the_events_either() {
+    let json = r#"[{"ph":"X","name":"open","cat":"nvtx.links","ts":1}, {"ph":"E","ts":3}]"#;
+    let again = nvtx_trace::Trace::from_iter(crate::support::open(json).events());
+    assert_eq!((again.faults().unclosed, again.faults().unmatched_pops), (1, 1));
+}
