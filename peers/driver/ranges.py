@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Sequence
 
 from .tools import PROFILE, RECORD, Bench, Command, print_table, probe
@@ -104,6 +105,11 @@ def recorded(bench: Bench) -> Figures:
     in_file, shared = (by_record(bench, tool) for tool in (apart, together))
     rows = [[LABELS[name], f"{ns:.1f}", f"{ns / in_file[FLOOR]:.2f}", f"{shared[name]:.1f}"]
             for name, ns in in_file.items()]  # fmt: skip
+    ring: Command = [word for own in apart for word in (["--keep-last=8M", own] if own == "--" else [own])]
+    ns = min(measure(bench, "injected", 500_000, 4, ["range"], ring)["range"] for _ in range(3))
+    if not 100_000 < sum(row["count"] for row in bench.rows("run.nvtx")) < 500_000:
+        sys.exit("the ring did not keep just the last ranges")
+    rows.append(["`#[nvtx_range]`, with `--keep-last`", f"{ns:.1f}", f"{ns / in_file[FLOOR]:.2f}", ""])
     print_table("Recorded by `nvtx record`", ["", "ns", "Ratio", "With the writer on the same core, ns"], rows)
     two_threads(bench)
     return figures | {"range_in_file": in_file["range"]}
