@@ -1,6 +1,7 @@
 //! Names each thread to the tool at its first event.
 
 use std::cell::Cell;
+use std::fs;
 use std::thread::{self, Thread};
 
 use nvtx_protocol::abi::Functions;
@@ -31,21 +32,29 @@ fn name(tool: &Functions) {
 
     INTRODUCED.set(true);
     let _ = KEEP_LOADED.try_with(|_| ());
-    let Some(thread) = current() else { return };
-    if let (Some(id), Some(name)) = (os_id(), thread.name()) {
+    let thread = current();
+    let of_system = thread.is_none().then(system_name).flatten();
+    let name = thread.as_ref().map_or(of_system.as_deref(), Thread::name);
+    if let (Some(id), Some(name)) = (os_id(), name) {
         // SAFETY: the name is a C string that outlives the call.
         unsafe { (tool.name_thread)(id, Text::new(name).as_ptr()) };
     }
 }
 
 /// `thread::current` panics once Rust has torn the thread down, and C's destructors run later still.
-/// A thread that is left unnamed here has the name that the system knows.
 fn current() -> Option<Thread> {
     if may_have_ended() { None } else { std::panic::catch_unwind(thread::current).ok() }
 }
 
+/// The first 15 bytes of the thread's name, unless that is only its process's.
+fn system_name() -> Option<String> {
+    let [own, inherited] =
+        ["/proc/thread-self/comm", "/proc/self/comm"].map(|path| fs::read_to_string(path).ok());
+    Some(own.filter(|own| Some(own) != inherited.as_ref())?.trim_end_matches('\n').to_owned())
+}
+
 /// Where stack overflows are handled, as in any Rust program, a thread has a stack for that handler
-/// until its own function returns.
+/// until its own function returns. With another's handler, such as a sanitizer's, it may never have one.
 #[cfg(target_os = "linux")]
 fn may_have_ended() -> bool {
     // SAFETY: zeros are valid for both structs, and with null as the new value both calls only read.

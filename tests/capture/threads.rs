@@ -88,6 +88,7 @@ fn a_first_event_in_a_destructor_of_c_does_not_panic() {
         let ((), trace) =
             capture_all_threads(|| named.spawn(leave_destructor).unwrap().join().unwrap());
         assert_eq!(trace.tree(), "• late");
+        assert_eq!(trace.marks().next().unwrap().thread().name(), Some("named"));
     });
     assert_eq!(stderr.unwrap_or_default(), "");
 }
