@@ -6,6 +6,7 @@ use std::thread::{self, Thread};
 
 use nvtx_protocol::abi::Functions;
 
+use crate::cold::KeptErrno;
 use crate::text::Text;
 
 thread_local!(static INTRODUCED: Cell<bool> = const { Cell::new(false) });
@@ -48,6 +49,7 @@ fn current() -> Option<Thread> {
 
 /// The first 15 bytes of the thread's name, unless that is only its process's.
 fn system_name() -> Option<String> {
+    let _errno = KeptErrno::new();
     let [own, inherited] =
         ["/proc/thread-self/comm", "/proc/self/comm"].map(|path| fs::read_to_string(path).ok());
     Some(own.filter(|own| Some(own) != inherited.as_ref())?.trim_end_matches('\n').to_owned())

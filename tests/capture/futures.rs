@@ -43,9 +43,10 @@ fn the_polls_of_an_earlier_async_function_are_no_tasks() {
     let mut future = pin!(long_lived());
     assert!(poll_once(future.as_mut()).is_pending());
     let (_, trace) = capture_all_threads(|| poll_once(future));
-    let mut polls = trace
-        .ranges_named("long lived")
-        .filter(|range| range.thread().name() == std::thread::current().name());
+    // Under a sanitizer, a thread has only the start of its name.
+    let is_own = |name| std::thread::current().name().unwrap().starts_with(name);
+    let mut polls =
+        trace.ranges_named("long lived").filter(|range| range.thread().name().is_some_and(is_own));
     assert_eq!(polls.next().unwrap().task(), None);
 }
 

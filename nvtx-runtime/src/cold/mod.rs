@@ -60,29 +60,40 @@ pub(crate) fn is_inside() -> bool {
     INSIDE.get()
 }
 
-/// Marks this thread as inside, and leaves `errno` as the program had it.
+/// Marks this thread as inside.
 struct Step {
-    #[cfg(target_os = "linux")]
-    errno: i32,
+    _errno: KeptErrno,
 }
 
 impl Step {
     fn begin() -> Option<Self> {
-        (!INSIDE.replace(true)).then(|| Self {
-            #[cfg(target_os = "linux")]
-            errno: std::io::Error::last_os_error().raw_os_error().unwrap_or(0),
-        })
+        (!INSIDE.replace(true)).then(|| Self { _errno: KeptErrno::new() })
     }
 }
 
 impl Drop for Step {
     fn drop(&mut self) {
         INSIDE.set(false);
+    }
+}
+
+/// Leaves `errno` as the program had it.
+pub(crate) struct KeptErrno(#[cfg(target_os = "linux")] i32);
+
+impl KeptErrno {
+    pub(crate) fn new() -> Self {
+        Self(
+            #[cfg(target_os = "linux")]
+            std::io::Error::last_os_error().raw_os_error().unwrap_or(0),
+        )
+    }
+}
+
+#[cfg(target_os = "linux")]
+impl Drop for KeptErrno {
+    fn drop(&mut self) {
         // SAFETY: the address is this thread's `errno`.
-        #[cfg(target_os = "linux")]
-        unsafe {
-            *libc::__errno_location() = self.errno;
-        }
+        unsafe { *libc::__errno_location() = self.0 };
     }
 }
 
