@@ -1,5 +1,5 @@
 //! Finds where a round ends in a chunk, and the ranges that a [rehearsal](nvtx_model::Sink::rehearse) can
-//! do without. Most of a long recording is those, and passing over one takes a fifth of the time to pair it.
+//! do without. Most of a long recording is those, and passing over one is quicker than pairing it.
 
 use nvtx_protocol::record::{Kind, Record};
 
